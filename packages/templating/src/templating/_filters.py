@@ -1,0 +1,58 @@
+"""The closed set of filters, and how a value is spelled as text."""
+
+import json
+import re
+import shlex
+import unicodedata
+from collections.abc import Callable, Mapping
+
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def as_text(value: object) -> str:
+    """A string as it is, anything else as `json.dumps` writes it."""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def is_empty(value: object) -> bool:
+    """Whether `default` replaces the value. Zero and false are values, so it keeps them."""
+    return value is None or (isinstance(value, str | list | tuple | Mapping) and not value)
+
+
+def _strip(value: object) -> object:
+    return value.strip() if isinstance(value, str) else value
+
+
+def _slug(value: object) -> str:
+    # Decomposing first turns an accented letter into its ASCII base instead of a gap.
+    decomposed = unicodedata.normalize("NFKD", as_text(value).casefold())
+    return "-".join(re.findall("[a-z0-9]+", re.sub("[\u0300-\u036f]", "", decomposed).lower()))
+
+
+def _shell(value: object) -> str:
+    items = value if isinstance(value, list | tuple) else [value]
+    return shlex.join(map(as_text, items))
+
+
+def _html(value: object) -> str:
+    import html
+
+    return html.escape(as_text(value))
+
+
+def _unchanged(value: object) -> object:
+    return value
+
+
+# `default` takes an argument, so the placeholder applies it. `raw` and `file` only speak to the
+# program that places the value.
+FILTERS: Mapping[str, Callable[[object], object]] = {
+    "strip": _strip,
+    "slug": _slug,
+    "default": _unchanged,
+    "json": _to_json,
+    "shell": _shell,
+    "html": _html,
+    "raw": _unchanged,
+    "file": _unchanged,
+}

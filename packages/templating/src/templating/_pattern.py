@@ -1,0 +1,90 @@
+"""A compiled pattern, and how its placeholders read a row."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+import attrs
+
+from templating._errors import MissingFieldError
+from templating._filters import FILTERS, as_text, is_empty
+
+_NO_EXTRAS: Mapping[str, Any] = MappingProxyType({})
+
+
+@attrs.frozen
+class Placeholder:
+    """One `{{ ... }}`: the text `source`, which starts at `offset` in its pattern."""
+
+    source: str
+    offset: int
+    name: str
+    keys: tuple[str | int, ...] = ()
+    filters: tuple[str, ...] = ()
+    defaults: tuple[str, ...] = ()
+    """The argument of each `default` in `filters`, in order."""
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.offset, self.offset + len(self.source)
+
+    def value(self, row: Mapping[str, Any], extras: Mapping[str, Any] = _NO_EXTRAS) -> Any:
+        """The filtered value. `extras` supplies names that are not fields of the row."""
+        if not self.filters:
+            return self._look_up(row, extras)
+        try:
+            value = self._look_up(row, extras)
+        except MissingFieldError:
+            if not self.defaults:
+                raise
+            value = None
+        defaults = list(self.defaults)
+        for name in self.filters:
+            if name == "default":
+                fallback = defaults.pop(0)
+                value = fallback if is_empty(value) else value
+            elif value is not None or not defaults:  # A null waits for the default ahead.
+                value = FILTERS[name](value)
+        return value
+
+    def _look_up(self, row: Mapping[str, Any], extras: Mapping[str, Any]) -> Any:
+        try:
+            value = row[self.name]
+        except KeyError:
+            if self.name in extras:
+                value = extras[self.name]
+            elif self.name == "task_data":
+                value = row
+            else:
+                raise MissingFieldError(self.name, row) from None
+        return self._descend(value, row) if self.keys else value
+
+    def _descend(self, value: Any, row: Mapping[str, Any]) -> Any:
+        for depth, key in enumerate(self.keys):
+            # Anything else, a string above all, is a leaf.
+            container = list | tuple | Mapping if isinstance(key, int) else Mapping
+            children: Any = value if isinstance(value, container) else {}
+            try:
+                value = children[key]
+            except LookupError:
+                steps = (f"[{k}]" if isinstance(k, int) else f".{k}" for k in self.keys[:depth])
+                within = "" if value is row else self.name + "".join(steps)
+                known = value if isinstance(value, Mapping) else ()
+                raise MissingFieldError(key, known, within) from None
+        return value
+
+
+@attrs.frozen
+class Pattern:
+    """Literal text and placeholders, in order. Call it with a row to get the text."""
+
+    parts: tuple[str | Placeholder, ...]
+
+    @property
+    def placeholders(self) -> tuple[Placeholder, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Placeholder))
+
+    def __call__(self, row: Mapping[str, Any], extras: Mapping[str, Any] = _NO_EXTRAS) -> str:
+        return "".join(
+            [p if isinstance(p, str) else as_text(p.value(row, extras)) for p in self.parts]
+        )

@@ -1,0 +1,71 @@
+"""Template values: descriptions of text that may depend on a row."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import attrs
+
+from templating._errors import MissingFieldError
+
+_T_STRING_TYPES: tuple[type[Any], ...]
+if sys.version_info >= (3, 14):
+    from string.templatelib import Template
+
+    _T_STRING_TYPES = (Template,)
+else:
+    _T_STRING_TYPES = ()
+
+_CONVERSIONS: Mapping[str, Callable[[object], str]] = {"r": repr, "s": str, "a": ascii}
+
+
+@attrs.frozen(weakref_slot=False)
+class DatasetField:
+    """Stands for the row's field `name`."""
+
+    name: str = attrs.field(validator=attrs.validators.instance_of(str))
+
+
+def dataset_field(name: str) -> DatasetField:
+    """The template value that resolves to `row[name]`, its type unchanged."""
+    return DatasetField(name)
+
+
+def resolve(value: object, row: Mapping[str, Any]) -> Any:
+    """What `value` is for `row`. A `str` is never scanned for placeholders."""
+    if isinstance(value, DatasetField):
+        try:
+            return row[value.name]
+        except KeyError:
+            raise MissingFieldError(value.name, row) from None
+    if callable(value):
+        return value(row)
+    if isinstance(value, (tuple, list)):
+        return "".join([p if type(p) is str else str(resolve(p, row)) for p in value])
+    if isinstance(value, _T_STRING_TYPES):
+        return "".join([p if isinstance(p, str) else _interpolate(p, row) for p in value])
+    return value
+
+
+def _interpolate(interpolation: Any, row: Mapping[str, Any]) -> str:
+    value = interpolation.value
+    if isinstance(value, DatasetField):
+        value = resolve(value, row)
+    if interpolation.conversion:
+        value = _CONVERSIONS[interpolation.conversion](value)
+    return format(value, interpolation.format_spec)
+
+
+def has_fields(value: object) -> bool:
+    """Whether `value` may depend on the row."""
+    if isinstance(value, (DatasetField, *_T_STRING_TYPES)) or callable(value):
+        return True
+    return isinstance(value, (tuple, list)) and any(map(has_fields, value))
+
+
+def expand(
+    recipe: Mapping[str, object], rows: Iterable[Mapping[str, Any]]
+) -> Iterator[dict[str, Any]]:
+    """Lazily resolve every value of `recipe` for each row, in order, in this process."""
+    for row in rows:
+        yield {name: resolve(value, row) for name, value in recipe.items()}
