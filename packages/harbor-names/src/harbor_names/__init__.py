@@ -1,0 +1,44 @@
+"""How Harbor identifies things: names, task ids, digests and the dataset manifest. No I/O."""
+
+from harbor_names._digest import DigestRecipe, is_ignore_file
+from harbor_names._errors import NamingError
+from harbor_names._ids import MAX_TASK_ID_BYTES, TaskId, checked_task_id, collision_key
+from harbor_names._layout import (
+    DATASET_FILES,
+    LITTER,
+    MANIFEST_FILE,
+    METRIC_FILE,
+    RECORD_FILES,
+    RESERVED_TASK_IDS,
+    ROOT_FILES,
+    TASKS_FILE,
+    is_litter,
+    is_record_file,
+)
+from harbor_names._manifest import Manifest
+from harbor_names._names import is_harbor_name, task_name_for
+from harbor_names._task_toml import TaskToml
+
+__all__ = [
+    "DATASET_FILES",
+    "LITTER",
+    "MANIFEST_FILE",
+    "MAX_TASK_ID_BYTES",
+    "METRIC_FILE",
+    "RECORD_FILES",
+    "RESERVED_TASK_IDS",
+    "ROOT_FILES",
+    "TASKS_FILE",
+    "DigestRecipe",
+    "Manifest",
+    "NamingError",
+    "TaskId",
+    "TaskToml",
+    "checked_task_id",
+    "collision_key",
+    "is_harbor_name",
+    "is_ignore_file",
+    "is_litter",
+    "is_record_file",
+    "task_name_for",
+]

@@ -1,0 +1,95 @@
+import pickle
+import tomllib
+
+import pytest
+
+from harbor_names import (
+    NamingError,
+    TaskToml,
+    checked_task_id,
+    collision_key,
+    is_harbor_name,
+    is_record_file,
+    task_name_for,
+)
+
+
+@pytest.mark.parametrize("name", ["a", "a/b/c", "a/b\n", "-a/b", "a/b..c", "a/é", "a/", None, 3])
+def test_not_harbor_names(name):
+    assert not is_harbor_name(name)
+
+
+def test_a_task_name_keeps_the_org():
+    assert task_name_for("Org.1/blank", "q_1") == "Org.1/q_1"
+    for template, task_id in [("lonesome", "a"), ("org/x", "a b")]:
+        with pytest.raises(NamingError, match="not a Harbor name"):
+            task_name_for(template, task_id)
+
+
+@pytest.mark.parametrize(("value", "task_id"), [(17, "17"), ("007", "007"), ("é b", "é b")])
+def test_good_ids(value, task_id):
+    assert checked_task_id(value) == task_id
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("", ".a", "a..b", "a/b", "a\\b", "a\nb", "a\x85", "\ud835", "é" * 128),
+        *("metric.py", "Dataset.TOML", "manifest.toml.lock", True, 1.0, None, ["a"]),
+    ],
+    ids=ascii,
+)
+def test_bad_ids(value):
+    with pytest.raises(NamingError) as caught:
+        checked_task_id(value)
+    assert str(pickle.loads(pickle.dumps(caught.value))).startswith("task_id ")
+
+
+def test_ids_collide_by_case_and_normal_form():
+    assert collision_key("Q1") == collision_key("q1")
+    assert collision_key("\u00c9") == collision_key("e\u0301") != collision_key("e")
+
+
+def test_record_files():
+    assert all(map(is_record_file, ["manifest.toml", "built-images.json.lock", ".x.1.tmp"]))
+    assert not any(map(is_record_file, ["x.tmp", "dataset.toml", ".git"]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[task]\nname = @\n",
+        "task.name=@",
+        "task = { description = 'org/x', name = @ }\n",
+        '["task"]\r\n\'name\'\t=  @ # = "org/x"\r\n',
+        '# name = "org/x"\n[metadata]\nname = "org/x"\n[task]\n"n\\u0061me" = @\n',
+        '[task]\ndescription = """\nname = "org/x"\n"""\nname = @\n',
+        '[task]\n# a = """\nname = @\n[[steps]]\nname = "org/x"\n[agent]\n[[steps]]\nname = "b"\n',
+    ],
+)
+@pytest.mark.parametrize(
+    "name", ['"org/x"', "'org/x'", '"""\norg/x"""', "'''org/x'''", '"org\\u002fx"']
+)
+def test_renaming_changes_only_the_name(text, name):
+    renamed = TaskToml.parse(text.replace("@", name)).renamed("q1")
+    assert renamed == text.replace("@", '"org/q1"')
+    assert tomllib.loads(renamed)["task"]["name"] == "org/q1"
+
+
+@pytest.mark.parametrize("text", ["", "task = 1\n", "[task]\n[metadata]\nname = 'a/b'\n"])
+def test_no_name_no_change(text):
+    assert TaskToml.parse(text).renamed("any id") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "line"),
+    [
+        ("\n[task\n", "not valid TOML", 2),
+        ("[task]\n\nname = 'x'\n", "'x' is not a Harbor name", 3),
+        ("[task]\nname = 3\n", "must be a string", None),
+    ],
+)
+def test_bad_task_toml(text, said, line):
+    with pytest.raises(NamingError, match=said) as caught:
+        TaskToml.parse(text)
+    assert caught.value.line == line
