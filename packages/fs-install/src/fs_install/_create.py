@@ -1,0 +1,26 @@
+"""Writing entries once, for their new owner to edit: no record, no lock and no replacing."""
+
+import os
+from collections.abc import Iterable
+
+from fs_install import _system
+from fs_install._disk.version import Version
+from fs_install._disk.write import write_tree
+from fs_install._entry import Entry, StrPath
+from fs_install._errors import Conflict, ConflictError, failing_as_install_error
+
+
+def create(folder: StrPath, entries: Iterable[Entry]) -> None:
+    """Add `entries` to `folder`. If any name is taken, raise `ConflictError` and add none."""
+    path, new = os.fspath(folder), list(entries)
+    with failing_as_install_error(path):
+        os.makedirs(path, exist_ok=True)
+        root = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            if taken := [Conflict(entry.name) for entry in new if _system.exists(root, entry.name)]:
+                raise ConflictError(path, tuple(taken))
+            for entry in new:
+                tree = Version(entry.layout.nodes, entry.digests).tree()
+                write_tree(root, entry.name, tree, entry.sources())
+        finally:
+            os.close(root)

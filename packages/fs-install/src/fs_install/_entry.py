@@ -1,0 +1,150 @@
+"""What a caller wants installed."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+import attrs
+
+from fs_install._disk.version import DIGEST_BYTES, FILE, FOLDER, Nodes, is_safe_name, is_safe_tree
+from fs_install._errors import InstallError, failing_as_install_error
+
+StrPath = str | os.PathLike[str]
+STATE_FOLDER = ".fs-install"
+_LARGEST_HELD_FILE = 1 << 20
+_MOST_HELD_PER_ENTRY = 32 << 20
+
+
+@attrs.frozen
+class Content:
+    """A file's bytes with their SHA-256, so that any number of entries share one hashing."""
+
+    digest: bytes
+    source: bytes | str = attrs.field(repr=False)
+    """The bytes, or the path of a file that holds them."""
+    size: int = attrs.field(default=0, eq=False)
+    """For sharing out work; 0 if it is not known."""
+
+    @classmethod
+    def from_path(cls, path: StrPath, *, hold: int = _LARGEST_HELD_FILE) -> Self:
+        """Hash a file, and hold it in memory if it has at most `hold` bytes.
+
+        A larger one is copied when it is needed. The install fails if it has changed by then.
+        """
+        with failing_as_install_error(""), open(path, "rb", buffering=0) as file:
+            size = os.fstat(file.fileno()).st_size
+            if size > hold:
+                return cls(
+                    hashlib.file_digest(file, "sha256").digest(), os.path.abspath(path), size
+                )
+            data = file.readall()
+        return cls(hashlib.sha256(data).digest(), data, len(data))
+
+    def read(self) -> bytes:
+        return self.source if isinstance(self.source, bytes) else Path(self.source).read_bytes()
+
+
+@attrs.frozen
+class Layout:
+    """The paths and modes of an entry. Build one and share it when many entries are alike."""
+
+    nodes: Nodes
+    files: tuple[str, ...] = attrs.field(init=False, eq=False)
+    """Each file's path in the entry, in the order that contents are given. `""` is the entry."""
+
+    @files.default
+    def _file_paths(self) -> tuple[str, ...]:
+        return tuple([suffix[1:] for suffix, mode in self.nodes if mode & FILE])
+
+    def __attrs_post_init__(self) -> None:
+        if not is_safe_tree(self.nodes):
+            raise InstallError(str(self.files), "must be plain relative paths, none inside a file")
+
+    @classmethod
+    def folder(cls, paths: Iterable[tuple[str, int]]) -> Self:
+        """A folder of `(relative path, mode)`. A mode with `stat.S_IFDIR` marks a folder."""
+        nodes = {"": FOLDER | 0o777}
+        for path, mode in paths:
+            parent = ""
+            for part in path.split("/")[:-1]:
+                parent += f"/{part}"
+                nodes.setdefault(parent, FOLDER | 0o777)
+            kind = FOLDER if stat.S_ISDIR(mode) else FILE
+            if f"/{path}" in nodes and (kind | nodes[f"/{path}"]) & FILE:
+                raise InstallError(path, "is given twice, or as both a file and a folder")
+            nodes[f"/{path}"] = kind | mode & 0o777
+        return cls(tuple(nodes.items()))
+
+
+@attrs.frozen(init=False)
+class Entry:
+    """One top-level file or folder. `contents` has one item for each of `layout.files`."""
+
+    name: str
+    layout: Layout
+    contents: Sequence[bytes | Content] = attrs.field(repr=False, eq=False)
+    digests: bytes = attrs.field(repr=False)
+    """The raw SHA-256 of each file, joined."""
+
+    def __init__(self, name: str, layout: Layout, contents: Sequence[bytes | Content]) -> None:
+        if not is_safe_name(name) or name.lower() == STATE_FOLDER:
+            raise InstallError(name, "can't be the name of an entry")
+        sha256 = hashlib.sha256
+        digests = b"".join(
+            [sha256(c).digest() if isinstance(c, bytes) else c.digest for c in contents]
+        )
+        if len(digests) != DIGEST_BYTES * len(layout.files):
+            raise InstallError(name, "needs one content for each file of its layout")
+        self.__attrs_init__(name, layout, tuple(contents), digests)
+
+    @classmethod
+    def file(cls, name: str, content: bytes | Content, *, mode: int = 0o644) -> Self:
+        """A single file."""
+        return cls(name, Layout((("", FILE | mode & 0o777),)), [content])
+
+    @classmethod
+    def folder(
+        cls,
+        name: str,
+        files: Mapping[str, bytes | Content],
+        *,
+        modes: Mapping[str, int] | None = None,
+    ) -> Self:
+        """A folder of `files` by relative path, with mode 644 unless `modes` says otherwise."""
+        layout = Layout.folder((path, (modes or {}).get(path, 0o644) & 0o777) for path in files)
+        return cls(name, layout, list(files.values()))
+
+    @classmethod
+    def from_path(cls, path: StrPath, name: str | None = None) -> Self:
+        """A copy of an existing file or folder. Links and special files inside it are refused."""
+        top = os.path.abspath(path)
+        nodes, contents, room = [], [], _MOST_HELD_PER_ENTRY
+        with failing_as_install_error(top):
+            for suffix, mode in _walk(top, "", os.stat(top).st_mode):
+                nodes.append((suffix, stat.S_IFMT(mode) | mode & 0o777))
+                if stat.S_ISREG(mode):
+                    content = Content.from_path(top + suffix, hold=min(room, _LARGEST_HELD_FILE))
+                    room -= content.size if isinstance(content.source, bytes) else 0
+                    contents.append(content)
+        return cls(os.path.basename(top) if name is None else name, Layout(tuple(nodes)), contents)
+
+    def sources(self) -> list[bytes | str]:
+        """For each file, its bytes or the path that they are copied from."""
+        return [c if isinstance(c, bytes) else c.source for c in self.contents]
+
+    def read(self, path: str = "") -> bytes:
+        """The bytes of one of `layout.files`."""
+        content = self.contents[self.layout.files.index(path)]
+        return content if isinstance(content, bytes) else content.read()
+
+
+def _walk(top: str, suffix: str, mode: int) -> Iterator[tuple[str, int]]:
+    if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
+        raise InstallError(top + suffix, "is a link or a special file; an entry holds neither")
+    yield suffix, mode
+    if stat.S_ISDIR(mode):
+        for name in sorted(os.listdir(top + suffix)):
+            yield from _walk(top, f"{suffix}/{name}", os.lstat(f"{top}{suffix}/{name}").st_mode)

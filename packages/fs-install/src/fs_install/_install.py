@@ -1,0 +1,98 @@
+"""`install` and `plan`: lock, look, prepare and, for an install, commit."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+
+from fs_install._commit import Commit
+from fs_install._entry import STATE_FOLDER, Entry, StrPath
+from fs_install._errors import Conflict, ConflictError, failing_as_install_error
+from fs_install._installed import Installed
+from fs_install._lock import Turn
+from fs_install._policy import Policy
+from fs_install._pool import Pool
+from fs_install._prepare import Batches, prepare_changes
+from fs_install._report import Progress, Report, Reporter
+from fs_install._state import StateFolder
+
+Entries = Iterable[Entry] | Callable[[Mapping[str, Entry]], Iterable[Entry]]
+_DEFAULT_POLICY = Policy()
+
+
+def install(
+    folder: StrPath,
+    entries: Entries,
+    *,
+    policy: Policy = _DEFAULT_POLICY,
+    force: bool = False,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: Callable[[Progress], object] | None = None,
+) -> Report:
+    """Make the installer's entries in `folder` equal to `entries`.
+
+    `entries` is read once, lazily, under the lock; an exception from it changes nothing. It may be
+    a function, which is given what the folder holds now, by name.
+
+    `force` discards what would otherwise raise `ConflictError`. `jobs` is the number of worker
+    processes for a large install, and 1 means none. `timeout` limits the wait for the lock.
+    """
+    real, reporter = os.path.realpath(folder), Reporter(progress)
+    with Turn(real, timeout, reporter).to_write() as root:
+        return _run(real, root, entries, policy, force, jobs, reporter, write=True)
+
+
+def plan(
+    folder: StrPath,
+    entries: Entries,
+    *,
+    policy: Policy = _DEFAULT_POLICY,
+    force: bool = False,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: Callable[[Progress], object] | None = None,
+) -> Report:
+    """What `install` would report or raise, with nothing written."""
+    real, reporter = os.path.realpath(folder), Reporter(progress)
+    with Turn(real, timeout, reporter).to_read() as root:
+        return _run(real, root, entries, policy, force, jobs, reporter, write=False)
+
+
+def _run(
+    folder: str,
+    root: int | None,
+    entries: Entries,
+    policy: Policy,
+    force: bool,
+    jobs: int | None,
+    reporter: Reporter,
+    *,
+    write: bool,
+) -> Report:
+    if jobs is not None and jobs < 1:
+        raise ValueError(f"jobs must be at least 1, not {jobs}")
+    # With no folder every entry is absent, so no step ever touches the descriptor.
+    pool = Pool(folder, -1, 1) if root is None else Pool(folder, root, jobs)
+    installed, state = Installed(folder), None
+    try:
+        if root is not None:
+            with failing_as_install_error(folder):
+                state = StateFolder(folder, root, policy.litter)
+                if state.is_obstructed and not force:
+                    raise ConflictError(folder, (Conflict(STATE_FOLDER),))
+                installed.load(root, state, pool)
+        wanted = entries(installed) if callable(entries) else entries
+        batches = Batches(folder, pool, policy.litter, state if write else None)
+        changes = prepare_changes(folder, wanted, installed, policy, batches, reporter)
+        if changes.conflicts and not force:
+            raise ConflictError(folder, tuple(changes.conflicts))
+        if not write or root is None or state is None:
+            return changes.report()
+        with failing_as_install_error(folder):
+            commit = Commit(folder, root, state, installed, policy.litter, pool, reporter)
+            return commit.apply(changes)
+    finally:
+        pool.stop()
+        if state:
+            with suppress(OSError):  # The next install clears what this one can't.
+                state.close_staging()

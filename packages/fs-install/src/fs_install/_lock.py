@@ -1,0 +1,119 @@
+"""Taking turns at a folder, across threads and processes."""
+
+import errno
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from fs_install._disk.scan import OPEN_FOLDER
+from fs_install._entry import STATE_FOLDER
+from fs_install._errors import LockTimeoutError, failing_as_install_error
+from fs_install._report import Reporter
+
+_POLL_SECONDS = 0.01
+_NO_SIBLING_POSSIBLE = frozenset({errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG})
+
+
+class Turn:
+    """One caller's wait for `folder`, a path without links. The timeout covers all its locks."""
+
+    def __init__(self, folder: str, timeout: float | None, reporter: Reporter) -> None:
+        self._folder, self._reporter = folder, reporter
+        self._deadline = None if timeout is None else time.monotonic() + timeout
+
+    @contextmanager
+    def to_write(self) -> Iterator[int]:
+        """The open folder, created if need be, and removed again if the caller then fails."""
+        with ExitStack() as stack:
+            with failing_as_install_error(self._folder):
+                os.makedirs(os.path.dirname(self._folder), exist_ok=True)
+                self._lock_sibling(stack)
+                root, created = None, False
+                try:
+                    while root is None:
+                        with suppress(FileExistsError):
+                            os.mkdir(self._folder)
+                            created = True
+                        root = self._lock_folder(stack, fcntl.LOCK_EX)
+                except OSError:
+                    self._remove_if_empty(created)
+                    raise
+            try:
+                yield root
+            except BaseException:
+                self._remove_if_empty(created)
+                raise
+
+    @contextmanager
+    def to_read(self) -> Iterator[int | None]:
+        """The open folder, or None if there is none. Writes nothing."""
+        with ExitStack() as stack:
+            with failing_as_install_error(self._folder):
+                root = self._lock_folder(stack, fcntl.LOCK_SH)
+            yield root
+
+    def _remove_if_empty(self, created: bool) -> None:
+        if created:
+            with suppress(OSError):
+                os.rmdir(self._folder)
+
+    def _lock_sibling(self, stack: ExitStack) -> None:
+        import filelock
+
+        parent, name = os.path.split(self._folder)
+        lock = filelock.FileLock(
+            os.path.join(parent, f".{name}.lock"), fallback_to_soft=False, preserve_lock_file=True
+        )
+        while True:
+            try:
+                stack.enter_context(lock.acquire(blocking=False))
+                return
+            except filelock.Timeout:
+                self._pause()
+            except OSError as error:
+                if error.errno in _NO_SIBLING_POSSIBLE:
+                    return
+                raise
+
+    def _lock_folder(self, stack: ExitStack, mode: int) -> int | None:
+        try:
+            root = os.open(self._folder, os.O_RDONLY | os.O_DIRECTORY)
+        except FileNotFoundError:
+            return None
+        stack.callback(os.close, root)
+        # flock is not fair: readers that overlap would keep a writer out for ever. So everyone
+        # queues at a gate first, which a waiting writer keeps shut.
+        with ExitStack() as gate:
+            with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+                state = os.open(STATE_FOLDER, OPEN_FOLDER, dir_fd=root)
+                gate.callback(os.close, state)
+                self._flock(gate, state, mode)
+            self._flock(stack, root, mode)
+        # A failed first install removes the folder, perhaps while we waited for it.
+        with suppress(FileNotFoundError):
+            if os.path.samestat(os.fstat(root), os.stat(self._folder)):
+                return root
+        return None
+
+    def _flock(self, stack: ExitStack, descriptor: int, mode: int) -> None:
+        blocking = fcntl.LOCK_NB
+        while True:
+            try:
+                fcntl.flock(descriptor, mode | blocking)
+                break
+            except BlockingIOError:
+                if self._deadline is None:
+                    self._reporter.tell("waiting")
+                    blocking = 0
+                else:
+                    self._pause()
+        # Closing would not be enough if the host has forked in the meantime.
+        stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
+
+    def _pause(self) -> None:
+        if self._deadline is not None and time.monotonic() >= self._deadline:
+            raise LockTimeoutError(self._folder, "is in use, and the wait for its lock timed out")
+        self._reporter.tell("waiting")
+        time.sleep(_POLL_SECONDS)
