@@ -1,0 +1,31 @@
+"""Reads a template folder and rows, and describes each task's files, values escaped.
+
+It writes nothing.
+"""
+
+from task_render._file_names import SKIPPED_FILES, TEMPLATE_MARKER, rendered_name
+from task_render._folder import check_template_folder, is_template_folder
+from task_render._problems import ParameterizedError, Problem, Problems, printable
+from task_render._prose import parse_pattern, render_text
+from task_render._rows.reader import Row, RowReader
+from task_render._rows.sources import RowsInput
+from task_render._template import Task, Template
+
+__all__ = [
+    "SKIPPED_FILES",
+    "TEMPLATE_MARKER",
+    "ParameterizedError",
+    "Problem",
+    "Problems",
+    "Row",
+    "RowReader",
+    "RowsInput",
+    "Task",
+    "Template",
+    "check_template_folder",
+    "is_template_folder",
+    "parse_pattern",
+    "printable",
+    "render_text",
+    "rendered_name",
+]

@@ -1,0 +1,69 @@
+"""Files and folders that rows name, under `--files`."""
+
+import os
+import stat
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
+from typing import Generic, TypeVar
+
+from harbor_names import is_litter
+from task_render._file_names import on_disk
+from task_render._folder import Identity
+from task_render._limits import FOLDERS_TOO_DEEP, MAX_FOLDER_DEPTH
+from task_render._problems import refusal
+
+T = TypeVar("T")
+_MOST_CACHED = 32
+
+
+class Attachments(Generic[T]):
+    def __init__(
+        self, folder: str, load: Callable[[str], T], left_out: Collection[Identity]
+    ) -> None:
+        if not os.path.isdir(folder):
+            raise refusal("the --files folder does not exist.", folder, fix="Check the path.")
+        self._shown, self._folder = folder, os.path.realpath(folder)
+        self._load, self._left_out = load, left_out
+        # Rows often share a file, and a large one should be hashed once.
+        self._cached = lru_cache(_MOST_CACHED)(self._entries)
+
+    def entries(self, value: object, file: str) -> list[tuple[str, int, T | None]]:
+        """`(suffix, mode, content)` of what `value` names. Errors are about `file`."""
+        if type(value) not in (str, int) or "\0" in str(value):
+            fix = "Give the path as a string, or null for no file."
+            raise refusal(f"{value!r:.80} is not a path.", file, fix=fix)
+        return self._cached(str(value), file)
+
+    def _entries(self, name: str, file: str) -> list[tuple[str, int, T | None]]:
+        try:
+            return list(self._walk(os.path.join(self._folder, on_disk(name)), "", (), name, file))
+        except OSError as error:
+            message = f"{name!r:.300} can't be read under {self._shown}: {error.strerror}."
+            raise refusal(message, file, fix="Check the row's path, and --files.") from None
+
+    def _walk(
+        self, path: str, suffix: str, above: tuple[str, ...], name: str, file: str
+    ) -> Iterator[tuple[str, int, T | None]]:
+        real = os.path.realpath(path)
+        if real == self._folder or not real.startswith(os.path.join(self._folder, "")):
+            message = f"{name + suffix!r:.300} does not lead to something inside {self._shown}."
+            raise refusal(message, file, fix="Put the file in that folder, and name it from there.")
+        if real in above or len(above) > MAX_FOLDER_DEPTH:
+            raise refusal(
+                f"in {name!r}, {FOLDERS_TOO_DEEP}", file, fix="Flatten them, or unlink the loop."
+            )
+        status = os.stat(real)
+        if suffix and (status.st_dev, status.st_ino) in self._left_out:
+            return
+        if stat.S_ISREG(status.st_mode):
+            os.close(os.open(real, os.O_RDONLY))  # So that it fails here, with the row named.
+            yield suffix, status.st_mode, self._load(real)
+        elif stat.S_ISDIR(status.st_mode):
+            yield suffix, status.st_mode, None
+            for child in sorted(os.listdir(real)):
+                if not is_litter(child):
+                    yield from self._walk(
+                        f"{real}/{child}", f"{suffix}/{child}", (*above, real), name, file
+                    )
+        else:
+            raise refusal(f"{name + suffix!r} is a special file.", file, fix="Attach a real file.")

@@ -1,0 +1,32 @@
+"""The text of a template's files."""
+
+import re
+
+import webencodings
+
+from task_render._problems import refusal
+
+_SHELL_WITH_CRLF = re.compile(rb"(?:\xef\xbb\xbf)?#![^\n]*\b(?:ba|da|a|z|k|mk)?sh\b[^\n]*\r\n")
+
+
+def text_of(data: bytes, file: str, *, is_toml: bool = False) -> str:
+    """UTF-8 without any byte-order mark, which no shell, TOML or JSON reader accepts.
+
+    A TOML file may also be UTF-16, as PowerShell writes it.
+    """
+    try:
+        return (
+            str(webencodings.decode(data, "utf-8", "strict")[0])
+            if is_toml
+            else data.decode("utf-8-sig")
+        )
+    except UnicodeDecodeError as error:
+        fix = "Save it as UTF-8" + ("." if is_toml else ", or take .template out of its name.")
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise refusal("this is not UTF-8 text.", file, line, fix) from None
+
+
+def check_runnable(start: bytes, file: str) -> None:
+    if _SHELL_WITH_CRLF.match(start):
+        message = "this script's #! line ends in a carriage return, so it can't run."
+        raise refusal(message, file, 1, "Save it with LF line ends, for instance with dos2unix.")

@@ -1,0 +1,39 @@
+"""Dockerfiles, where a line break always starts an instruction and most lines expand `$`."""
+
+import re
+
+import attrs
+
+from task_render._escaping import rules
+from task_render._escaping.other_file import Syntax, places_by
+from task_render._escaping.place import Fix, Place, Reading, Skeleton, Span
+
+_SYNTAX = Syntax(
+    r"^[ \t]*#[^\n]*",
+    # Outside the JSON form, Docker and the shell know only two of JSON's escapes.
+    unfit={
+        "shell": "[\r\n]",
+        "json": r'[$`]|(?<!\\)(?:\\\\)*\\[^"\\]|\A[\[{]',
+        "html": r"[^\w./:@+=-]",
+    },
+)
+_JSON_FORM = re.compile(r"\s*(?:CMD|ENTRYPOINT|RUN|SHELL)\s*\[", re.IGNORECASE)
+
+
+def read(skeleton: Skeleton) -> Reading:
+    places = zip(skeleton.slots, places_by(_SYNTAX, skeleton), strict=True)
+    return Reading([_refined(place, skeleton, slot) for slot, place in places])
+
+
+def _refined(place: Place, skeleton: Skeleton, slot: Span) -> Place:
+    before = skeleton.text[skeleton.line_around(slot)[0] : slot[0]]
+    if before.lstrip().startswith("#"):
+        return rules.comment(r"\A\s*(?i:syntax|escape|check)\s*=")
+    if not place.finished:
+        return place
+    if _JSON_FORM.match(before):
+        return attrs.evolve(place, finished={"json": str})
+    if re.match(r"\s*FROM\b", before, re.IGNORECASE):
+        fix = Fix("Correct the row: an image reference is one word.", text="")
+        return Place("in a FROM line", rules.word(fix))
+    return attrs.evolve(place, write=rules.word(rules.AS_SHELL))

@@ -1,0 +1,115 @@
+"""Every other language. Only comments and quotes are recognised, so the rules are strict."""
+
+import re
+from collections.abc import Mapping
+
+import attrs
+
+from task_render._escaping import rules
+from task_render._escaping.place import Fix, Place, Reading, Skeleton, Span, Writer
+from task_render._escaping.tokens import holding_tokens
+
+_STRINGS = (
+    r'(?P<string>"{3}.*?"{3}|"(?:[^"\\\n]|\\.)*"|(?<!\w)\'(?:[^\'\\\n]|\\.)*\'|`(?:[^`\\]|\\.)*`)'
+    # A here-document, or a quote that its line doesn't close: too uncertain to say more.
+    r"""|(?P<unsure><<[~-]?["']?(?P<end>[A-Z_]+)\b.*?^\s*(?P=end)\b|"[^"]*"?)"""
+)
+_LITERALS = ("json", "shell", "html")
+
+
+@attrs.frozen
+class Syntax:
+    comments: str = "(?!)"
+    """A pattern for one comment. The default matches nothing."""
+    has_statements: bool = True
+    expanded: str = ""
+    """A pattern for what this language expands inside double quotes, besides `$`."""
+    unfit: Mapping[str, str] = attrs.Factory(dict)
+    """By filter, a pattern for what makes its finished literal mean something else here."""
+
+
+_SLASHES = r"//[^\n]*|/\*.*?\*/"
+_HASH = r"(?<!\S)#[^\n]*"
+_ONE_LINE = {"shell": "[\r\n]", "html": "[\r\n]"}
+_DOLLAR = {"json": r"\$"}
+_BY_SUFFIXES = {
+    "c h cc cpp cxx hpp cu cs go java rs scala swift zig v sv sol dfy proto": Syntax(_SLASHES),
+    "js jsx mjs cjs ts tsx": Syntax(_SLASHES),
+    "kt kts groovy gradle dart": Syntax(_SLASHES, unfit=_DOLLAR),
+    "php": Syntax(f"{_SLASHES}|{_HASH}", unfit=_DOLLAR),
+    "rb ex exs cr": Syntax(_HASH, expanded="#[{@]", unfit={"json": "#[{@$]"}),
+    "pl pm": Syntax(_HASH, expanded="@", unfit={"json": "[$@]"}),
+    "jl tcl ps1 fish cmake nix tf": Syntax(_HASH, expanded=r"\[|%\{", unfit={"json": r"[$`\\[]"}),
+    "r nim awk": Syntax(_HASH),
+    "lua hs lean elm": Syntax(r"--[^\n]*|/-.*?-/|\{-.*?-\}"),
+    "ml mli fs thy": Syntax(r"\(\*.*?\*\)"),
+    "lisp clj scm rkt el smt2": Syntax(r";[^\n]*"),
+    "sql": Syntax(r"--[^\n]*|/\*.*?\*/", unfit={"json": r"\\", "shell": r"\A[^']|'\"'\"'"}),
+    "makefile mk": Syntax(_HASH, unfit={"shell": "[$\r\n]", "json": "[$`\\\\]", "html": "."}),
+    "yaml yml": Syntax(
+        _HASH, False, unfit=_ONE_LINE | {"json": "[\x7f-\x9f\u2028\u2029\ufffe\uffff]"}
+    ),
+    "ini cfg conf properties": Syntax(r"^[#;][^\n]*", False, unfit=_ONE_LINE),
+    "env": Syntax(_HASH, False, unfit={"json": "[$`]", "html": "."}),
+    "css scss": Syntax(r"/\*.*?\*/", False),
+    "csv tsv": Syntax(has_statements=False, unfit=_ONE_LINE | {"json": r"\\|\A[\[{]"}),
+}
+_SYNTAX = {suffix: syntax for names, syntax in _BY_SUFFIXES.items() for suffix in names.split()}
+_UNKNOWN = Syntax(has_statements=False)
+
+
+def read(skeleton: Skeleton) -> Reading:
+    kind = skeleton.file_name.lower().removeprefix("gnu").rpartition(".")[2]
+    return Reading(places_by(_SYNTAX.get(kind, _UNKNOWN), skeleton))
+
+
+def places_by(syntax: Syntax, skeleton: Skeleton) -> list[Place]:
+    token = re.compile(f"(?P<comment>{syntax.comments})|{_STRINGS}", re.DOTALL | re.MULTILINE)
+    return [
+        _place(syntax, skeleton, slot, found) for slot, found in holding_tokens(skeleton, token)
+    ]
+
+
+def _place(syntax: Syntax, skeleton: Skeleton, slot: Span, token: re.Match[str] | None) -> Place:
+    line_start = skeleton.line_around(slot)[0]
+    is_command = re.match(r"\t|RUN\b|\s*(?:- )?run:", skeleton.text[line_start : slot[0]])
+    filter_name = "shell" if is_command and "shell" in syntax.unfit else "json"
+    if rules.ends_in_backslash(skeleton.text[line_start : slot[0]]):
+        return rules.after_escape("after a backslash", slot)
+    if token is None:
+        # After an operator or an open bracket, a line goes on with an expression.
+        continued = skeleton.text[:line_start].rstrip()[-1:] in tuple("\\,([=+")
+        if syntax.has_statements and skeleton.is_alone(slot) and not continued:
+            return rules.CODE
+        fix = rules.FIX_BY_FILTER[filter_name]
+        return Place("outside quotes", rules.word(fix), finished=_finished(syntax))
+    if token["comment"] and not token.string.startswith("#!", token.start()):
+        # A backslash can join the next line to a comment, and Java reads \u000a as a line break.
+        ends = (
+            "" if token[0][0] in "#;" or token[0][:2] in ("//", "--") else r"[*-][/})]|[/{(][*-]|"
+        )
+        return rules.comment(ends + r"\\\s*\Z|\\u|\?>")
+    if not token["string"] or re.search(
+        r"[$#]\{[^}]*\Z|\$\([^)]*\Z", token.string[token.start() : slot[0]]
+    ):
+        return Place("where the quoting can't be worked out", rules.word(rules.RAW))
+    quotes = token[0][:3] if token[0].startswith('"""') else token[0][0]
+    fix = rules.requoted(filter_name, slot, token.span(), quotes)
+    write: Writer = str
+    if syntax.expanded:
+        write = rules.refusing(syntax.expanded, "a value can't hold what the string expands", fix)
+    if re.search(
+        r"(?:\s-\w*c|\b(?:eval|exec|system))[\s(]*\Z", skeleton.text[line_start : token.start()]
+    ):
+        return Place("in a string that is run", rules.word(rules.RAW))
+    return Place("between quotes", rules.inert(fix, write))
+
+
+def _finished(syntax: Syntax) -> dict[str, Writer]:
+    fix = Fix("Put the value in a file of its own, and read that file here.", text="")
+    return {
+        name: rules.refusing(pattern, f"what {name} writes would mean something else", fix)
+        if (pattern := syntax.unfit.get(name))
+        else str
+        for name in _LITERALS
+    }

@@ -1,0 +1,185 @@
+"""Python, read with its own tokenizer."""
+
+import io
+import re
+import tokenize
+from bisect import bisect_right
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import accumulate
+
+import attrs
+
+from task_render._escaping import rules
+from task_render._escaping.place import SLOT, Fix, Place, Reading, Skeleton, Span, Writer
+
+_OPENING = re.compile(r"""(\w*)('''|\"\"\"|'|")""")
+_UNFINISHED_ESCAPE = re.compile(r"(?:[0-7]{1,2}|x.?|u.{0,3}|U.{0,7}|N(?:\{[^}]*)?)\Z")
+# Matched against the code before a string, with the contents of other strings left out.
+_RUN_BY_PYTHON = re.compile(r"(?<![\w.])(?:eval|exec|compile)\(\Z|literal_eval\(\Z")
+_RUN_BY_SHELL = re.compile(r"\b(?:system|popen|getoutput|getstatusoutput|shlex\.split)\(\Z")
+_RUN_AS_QUERY = re.compile(r"\.execute(?:script|many)?\(\Z")
+_AFTER_DASH_C = re.compile(r"""(\S*)["']-[a-z]*c["'],\Z""")
+_UNSURE = Place("in Python that can't be read", rules.word(rules.RAW))
+
+
+def _escaper(quotes: str) -> Writer:
+    return rules.backslash_escaper(quotes, "\\x{:02x}".format)
+
+
+_LITERAL = rules.literal_writer(_escaper('"'), {True: "True", False: "False", None: "None"}, ": ")
+_OUTSIDE = rules.outside_quotes("Python", _LITERAL)
+_STATEMENT = attrs.evolve(rules.CODE, literal=_LITERAL)
+
+
+@attrs.frozen
+class _Token:
+    kind: int
+    text: str
+    start: int
+    end: int
+    depth: int
+    """How many brackets are open before it."""
+
+
+def read(skeleton: Skeleton) -> Reading:
+    tokens = _tokens(skeleton.ascii())
+    starts = [token.start for token in tokens]
+    places = []
+    for slot in skeleton.slots:
+        index = bisect_right(starts, slot[0]) - 1
+        sure = index >= 0 and slot[1] <= tokens[index].end
+        places.append(_place(skeleton, slot, tokens, index) if sure else _UNSURE)
+    return Reading(places)
+
+
+def _tokens(text: str) -> list[_Token]:
+    """The tokens up to the first error. An f-string is one token, on every version of Python."""
+    # Indentation is dropped: around a placeholder that is code, it need not add up.
+    lines = io.StringIO(re.sub("\r(?!\n)", "\n", text), newline="").readlines()
+    stripped = [line.lstrip(" \t\f") for line in lines]
+    ends = accumulate(map(len, lines))
+    offsets = [end - len(line) for end, line in zip(ends, stripped, strict=True)] + [len(text)] * 2
+    tokens: list[_Token] = []
+    open_strings: list[int] = []
+    depth = 0
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(iter([*stripped, ""]).__next__):
+            kind, name = token.type, tokenize.tok_name[token.type]
+            start, end = (offsets[row - 1] + column for row, column in (token.start, token.end))
+            if kind == tokenize.ERRORTOKEN and token.string[:1] in ("'", '"', "\\"):
+                break
+            if name.endswith("STRING_START"):
+                open_strings.append(start)
+            elif name.endswith("STRING_END"):
+                kind, start = tokenize.STRING, open_strings.pop()
+            if not open_strings and kind != tokenize.NL:
+                tokens.append(_Token(kind, text[start:end], start, end, depth))
+                if kind == tokenize.OP:
+                    depth += (token.string in "([{") - (token.string in ")]}")
+    return tokens
+
+
+def _place(skeleton: Skeleton, slot: Span, tokens: Sequence[_Token], index: int) -> Place:
+    token = tokens[index]
+    if token.kind == tokenize.COMMENT:
+        if token.start == 0 and token.text.startswith("#!"):
+            return Place("in the #! line", rules.word(rules.RAW))
+        may_name_encoding = skeleton.text.count("\n", 0, token.start) < 2
+        return rules.comment("coding[:=]" if may_name_encoding else "")
+    if token.kind == tokenize.STRING:
+        return _in_string(skeleton, slot, token, _second_reader(tokens, index))
+    continued = skeleton.text[: skeleton.line_around(slot)[0]].endswith(("\\\n", "\\\r\n"))
+    return _STATEMENT if skeleton.is_alone(slot) and not token.depth and not continued else _OUTSIDE
+
+
+def _second_reader(tokens: Sequence[_Token], index: int) -> str | None:
+    """If the string is interpreted again: the filter that quotes for that reader, or "raw"."""
+    first = last = index
+    while first and tokens[first - 1].kind == tokenize.STRING:
+        first -= 1
+    while last + 1 < len(tokens) and tokens[last + 1].kind == tokenize.STRING:
+        last += 1
+    before = " ".join(token.text for token in tokens[max(0, first - 6) : first])
+    before = re.sub(r" ?([^\w ]) ?", r"\1", before)
+    call = []
+    for token in tokens[last + 1 :]:
+        if token.kind == tokenize.NEWLINE or token.depth < tokens[index].depth:
+            break
+        call.append(token.text)
+    after = "".join(call)
+    if after.startswith(("%", ".format(", ".format_map(")) or _RUN_AS_QUERY.search(before):
+        return "raw"
+    if dash_c := _AFTER_DASH_C.search(before):
+        return "json" if re.search("python|executable", dash_c[1]) else "shell"
+    if _RUN_BY_SHELL.search(before) or (before.endswith(("(", "args=")) and ",shell=True" in after):
+        return "shell"
+    return "json" if _RUN_BY_PYTHON.search(before) else None
+
+
+def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str | None) -> Place:
+    opening = _OPENING.match(token.text)
+    assert opening
+    prefix, quotes = opening[1].lower(), opening[2]
+    start, end = token.start + opening.end(), token.end - len(quotes)
+    before, after = skeleton.text[start : slot[0]], skeleton.text[slot[1] : end]
+    where = "inside a Python raw string" if "r" in prefix else "inside a Python string"
+    whole = rules.requoted("json", slot, (token.start, token.end), quotes, len(prefix))
+    if whole.span is None:  # What follows the slot needs its prefix again.
+        whole = attrs.evolve(whole, text=f"{quotes} + {SLOT} + {opening[0]}")
+    if "b" in prefix:
+        whole = attrs.evolve(whole, text=whole.text.replace(SLOT, f"{SLOT}.encode()"))
+
+    if "r" in prefix:
+        write = _raw_writer(skeleton, slot, prefix, quotes, before, after, whole)
+    elif any(map(rules.ends_in_backslash, (before, _UNFINISHED_ESCAPE.sub("", before[-12:])))):
+        return rules.after_escape(where, slot)
+    else:
+        write = _bytes_escaper(quotes) if "b" in prefix else _escaper(quotes)
+    if "f" in prefix or "t" in prefix:
+        if _has_open_field(before):
+            return Place("inside the braces of an f-string", rules.word(rules.RAW))
+        where, write = "inside an f-string", rules.inert(whole, _doubling_braces(write))
+
+    filter_name = second_reader if second_reader in rules.FIX_BY_FILTER else "shell"
+    width = 2 if quotes == '"' and "r" not in prefix else 1
+    inner = rules.quoted_again(skeleton.text[start:end], start, slot, write, filter_name, width)
+    if second_reader is None:
+        return inner or Place(where, write)
+    return rules.run_again(second_reader, write, inner)
+
+
+def _has_open_field(text: str) -> bool:
+    depth = 0
+    for brace in re.findall(r"\{\{|[{}]", text):
+        if brace == "}":
+            depth = max(0, depth - 1)
+        elif depth or brace == "{":  # Outside a field, two braces are one literal brace.
+            depth += len(brace)
+    return depth > 0
+
+
+def _doubling_braces(write: Writer) -> Writer:
+    return lambda text: write(text).replace("{", "{{").replace("}", "}}")
+
+
+def _bytes_escaper(quotes: str) -> Writer:
+    escape = _escaper(quotes)
+    return lambda text: escape(text).encode().decode("ascii", "backslashreplace")
+
+
+def _raw_writer(
+    skeleton: Skeleton, slot: Span, prefix: str, quotes: str, before: str, after: str, fix: Fix
+) -> Writer:
+    mark = quotes[0]
+    left, right = (mark * skeleton.touches_slot(edge) for edge in slot)
+    refused = [rules.closing_pattern(quotes, before + left, right + after), "[\r\0]"]
+    # Even here a backslash keeps the next character from closing the string.
+    if not re.match(r"[^\\'\"\r\n]", right + after):
+        refused.append(r"(?<!\\)(?:\\\\)*\\\Z")
+    if rules.ends_in_backslash(before):
+        refused.append(r"\A(?:\\|\Z)")
+    if "b" in prefix:
+        refused.append(r"[^\0-\x7f]")
+    rule = "there are no escapes, so not every value fits"
+    return rules.refusing("|".join(refused), rule, fix)

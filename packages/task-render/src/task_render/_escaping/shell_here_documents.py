@@ -1,0 +1,92 @@
+"""The rules of a here-document's body."""
+
+import re
+from itertools import count
+
+from task_render._escaping import rules
+from task_render._escaping.place import SLOT, Fence, Fix, Place, Skeleton, Span, Writer
+from task_render._escaping.shell_commands import Use
+from task_render._escaping.shell_syntax import HereDocument
+
+_EXPANSION_MARKS = re.compile(r"\\.|\$[({[]|[`(){}[\]]", re.DOTALL)
+_CLOSERS = {"(": ")", "{": "}", "[": "]", "`": "`"}
+
+
+def place_in(document: HereDocument, skeleton: Skeleton, slot: Span, use: Use) -> Place:
+    """`use` is what the command does with the text."""
+    where, (start, end) = "in a here-document", document.body
+    before = skeleton.text[start : slot[0]]
+    write: Writer = str
+    if document.expands:
+        if joined := joined_to_value(where, before, slot):
+            return joined
+        if _is_inside_expansion(before):
+            fix = Fix(
+                "Assign it to a variable above, in quotes, and use the variable here.", text=""
+            )
+            return Place("inside an expansion in a here-document", rules.word(fix))
+        write = escape_expansions
+    if document.strips_tabs:
+        starts_line = not before.rpartition("\n")[2].strip("\t") or skeleton.touches_slot(slot[0])
+        fix = Fix("Write << for <<-, and don't indent the terminator.", text="")
+        pattern = r"(?<=\n)\t" + r"|\A\t" * starts_line
+        write = rules.refusing(pattern, "<<- would drop a tab that starts a line", fix, write)
+
+    opening_line = skeleton.text[slice(*skeleton.line_around(document.opening))]
+    is_script = use == "shell" or re.search(r"\.(?:ba)?sh\b", opening_line)
+    body = skeleton.text[start:end]
+    if inner := rules.quoted_again(body, start, slot, write, "shell" if is_script else "json"):
+        return inner
+    if use != "text" and not skeleton.is_alone(slot, indented=use == "shell"):
+        return rules.run_again(use, write, None)
+    return Place(where, write)
+
+
+def escape_expansions(text: str) -> str:
+    return text.replace("\\", "\\\\").replace("$", "\\$").replace("`", "\\`")
+
+
+def joined_to_value(where: str, before: str, slot: Span) -> Place | None:
+    """A refusal, if the text `before` a slot ends in something that the value would continue."""
+    if rules.ends_in_backslash(before):
+        return rules.after_escape(where, slot)
+    found = re.search(r"\$([A-Za-z_]\w*)?\Z", before[-256:], re.ASCII)
+    if not found or rules.ends_in_backslash(before[: -len(found[0])]):
+        return None
+    advice, text = (
+        ("Put the name in braces:", f"${{{found[1]}}}") if found[1] else ("Escape the $:", "\\$")
+    )
+    fix = Fix(advice, text=text + SLOT, span=(slot[0] - len(found[0]), slot[1]))
+    return Place(where, rules.never("the $ before it would take the value for a name", fix))
+
+
+def _is_inside_expansion(before: str) -> bool:
+    awaited: list[str] = []
+    for found in _EXPANSION_MARKS.finditer(before):
+        mark = found[0]
+        if awaited and mark == awaited[-1]:
+            awaited.pop()
+        elif mark[0] in "$`" or (awaited and mark in _CLOSERS):
+            awaited.append(_CLOSERS[mark[-1]])
+    return bool(awaited)
+
+
+def fence_of(document: HereDocument) -> Fence:
+    word = document.terminator
+    # Inside `$(...)`, bash also stops at a line that starts with the terminator and has a `)`.
+    # And dash loses a byte of a line that starts like the terminator and goes on beyond ASCII.
+    starts = "|".join(re.escape(word[:length]) for length in range(1, len(word) + 1))
+    closes = re.compile(
+        rf"^\t*(?:{re.escape(word)}(?:$|.*\))|(?:{starts})[^\0-\x7f])", re.MULTILINE
+    )
+
+    def new_marks(body: str) -> tuple[str, str] | None:
+        if not closes.search(body):
+            return None
+        # For dash's sake, the new terminator starts like no line of the body.
+        lines = {line.lstrip("\t")[:1] for line in body.split("\n")}
+        first = next((c for c in "_ZQXJ%+@^,:" if c not in lines), "_")
+        new = next(name for n in count(1) if (name := f"{first}END_{n}") not in body)
+        return new if document.expands else f"'{new}'", new
+
+    return Fence(document.opening, document.body, document.closing, new_marks)

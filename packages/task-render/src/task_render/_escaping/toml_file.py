@@ -1,0 +1,73 @@
+"""TOML. Its parsers report no positions, but its strings and comments are regular."""
+
+import re
+
+from task_render._escaping import rules
+from task_render._escaping.place import SLOT, Fix, Place, Reading, Skeleton, Span, Writer
+from task_render._escaping.tokens import holding_tokens
+
+_TOKEN = re.compile(
+    r"""#[^\n]*|"{3}(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'""", re.DOTALL
+)
+_CONTROL = "[\0-\10\13-\37\x7f]"
+
+
+def _escaper(quotes: str) -> Writer:
+    return rules.backslash_escaper(quotes, "\\u{:04x}".format)
+
+
+_OUTSIDE = rules.outside_quotes(
+    "TOML", rules.literal_writer(_escaper('"'), {True: "true", False: "false"}, " = ")
+)
+
+
+def read(skeleton: Skeleton) -> Reading:
+    tokens = holding_tokens(skeleton, _TOKEN)
+    return Reading([_place(skeleton, slot, found) if found else _OUTSIDE for slot, found in tokens])
+
+
+def _place(skeleton: Skeleton, slot: Span, token: re.Match[str]) -> Place:
+    if token[0][0] == "#":
+        return rules.comment(_CONTROL)
+    quotes = token[0][:3] if token[0][:3] in ('"""', "'''") else token[0][0]
+    start, end = token.start() + len(quotes), token.end() - len(quotes)
+    before, after = skeleton.text[start : slot[0]], skeleton.text[slot[1] : end]
+    beside = [skeleton.touches_slot(edge) for edge in slot]
+    if quotes[0] == '"':
+        where, write = "inside a TOML string", _escaper(quotes)
+        if rules.ends_in_backslash(re.sub("[uU][0-9a-fA-F]{0,7}$", "", before)):
+            return rules.after_escape(where, slot)
+        # A line-ending backslash eats the white space after it; an opening quote, one line break.
+        if rules.ends_in_backslash(before.rstrip()) or (beside[0] and len(quotes) == 3):
+            write = _guarding_leading_space(write)
+    else:
+        where = "inside a TOML literal string"
+        body = f"{before}{SLOT}{after}".replace("\\", "\\\\").replace('"', '\\"')
+        double = '"' * len(quotes)
+        fix = Fix("Use double quotes:", text=double + body + double, span=token.span())
+        closing = rules.closing_pattern(quotes, before + "'" * beside[0], "'" * beside[1] + after)
+        lost_break = r"|\A\n" if beside[0] else ""
+        rule = "there are no escapes, so a value can't hold this quote or a control character"
+        write = rules.refusing(f"{closing}|{_CONTROL}{lost_break}", rule, fix)
+    if len(quotes) == 3 and not before:
+        write = _keeping_first_line_break(write, after)
+    width = 2 if quotes == '"' else 1
+    inner = rules.quoted_again(skeleton.text[start:end], start, slot, write, "shell", width)
+    return inner or Place(where, write)
+
+
+def _guarding_leading_space(write: Writer) -> Writer:
+    def guarded(text: str) -> str:
+        return f"\\u{ord(text[0]):04x}{write(text[1:])}" if text[:1].isspace() else write(text)
+
+    return guarded
+
+
+def _keeping_first_line_break(write: Writer, after: str) -> Writer:
+    """TOML drops a line break that follows the opening quotes, so give it one to drop."""
+
+    def kept(text: str) -> str:
+        written = write(text)
+        return f"\n{written}" if (written or after).startswith(("\n", "\r\n")) else written
+
+    return kept

@@ -1,0 +1,18 @@
+"""The stated limits. Past one, input is refused by the limit's name."""
+
+MAX_ROW_BYTES = 64 << 20
+MAX_JSON_DEPTH = 100
+MAX_ROWS = 5_000_000
+MAX_FOLDER_DEPTH = 64
+
+ROW_TOO_LARGE = f"this row is over the limit of {MAX_ROW_BYTES >> 20} MiB a row."
+LARGE_ROW_FIX = "Move large values into files, and attach them with --files."
+FOLDERS_TOO_DEEP = f"folders are nested deeper than the limit of {MAX_FOLDER_DEPTH}."
+NESTED_TOO_DEEPLY = f"is nested deeper than the limit of {MAX_JSON_DEPTH} levels."
+
+
+def is_too_large(text: str) -> bool:
+    # UTF-8 takes at most four bytes a character, so most text needs no encoding to tell.
+    return len(text) > MAX_ROW_BYTES // 4 and (
+        len(text) > MAX_ROW_BYTES or len(text.encode(errors="replace")) > MAX_ROW_BYTES
+    )

@@ -1,0 +1,1 @@
+"""Reading rows from any source, and giving each its id."""

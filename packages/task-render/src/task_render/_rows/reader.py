@@ -1,0 +1,213 @@
+"""From raw records to the chosen rows, each with its fields and a checked, unique id."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import attrs
+
+from harbor_names import NamingError, checked_task_id, collision_key
+from task_render._limits import MAX_ROWS
+from task_render._problems import ParameterizedError, Problem, Problems
+from task_render._rows.sources import RowsInput, RowSource
+from task_render._rows.values import NotJsonError, plain
+from templating import MissingFieldError, Pattern, did_you_mean, resolve
+
+_RESERVED_PREFIX = "_ng_"
+_SOURCE_ID = "source_task_id"
+_NO_ID = object()
+_ROWS_BEFORE_COUNTING = 2_000
+_NUMBERED_IDS = "--id 'task-{{ row_number }}'"
+DERIVE_IDS = f"Correct it, or derive ids: --id '{{{{ task_id | slug }}}}' or {_NUMBERED_IDS}."
+
+
+@attrs.frozen
+class Row:
+    task_id: str
+    fields: dict[str, Any]
+    number: int
+    source: str
+    line: int
+
+    @property
+    def location(self) -> str:
+        return f"{self.source}:{self.line}"
+
+
+class _BadRowError(Exception):
+    """Its arguments are the message, the fix, and what rows that fail alike have in common."""
+
+
+class RowReader:
+    """Streams the chosen rows once. A bad row goes to `problems`, and the reading goes on."""
+
+    def __init__(
+        self,
+        rows: RowsInput,
+        *,
+        encoding: str | None = None,
+        task_id: object = None,
+        fields: Mapping[str, object] | None = None,
+        limit: int | None = None,
+        only: Collection[str] | None = None,
+    ) -> None:
+        self.source = RowSource(rows, encoding)
+        self._task_id, self._computed = task_id, fields or {}
+        self._limit, self._only = limit, None if only is None else dict.fromkeys(only)
+        self._seen: dict[str, tuple[str, str, int]] = {}
+        self._rows_read = 0
+
+    @property
+    def is_partial(self) -> bool:
+        return self._limit is not None or self._only is not None
+
+    def estimate(self) -> int | None:
+        """About how many rows will be chosen, if that can be told."""
+        counts = (
+            self.source.estimate(self._rows_read),
+            self._limit,
+            self._only and len(self._only),
+        )
+        return min((count for count in counts if isinstance(count, int)), default=None)
+
+    def read(self, problems: Problems) -> Iterator[Row]:
+        chosen = 0
+        try:
+            for number, (source, line, record) in enumerate(self.source.records(problems), 1):
+                self._rows_read = number
+                if number > MAX_ROWS or (number == _ROWS_BEFORE_COUNTING and self._is_too_long()):
+                    message = f"there are more rows than the limit of {MAX_ROWS // 10**6} million."
+                    problems.add(Problem(message, source, fix="Split them into several datasets."))
+                    return
+                try:
+                    row = self._row(record, number, source, line)
+                except _BadRowError as error:
+                    message, fix, cause = error.args
+                    problems.add(Problem(message, source, line, fix), cause, error.__cause__)
+                    continue
+                if self._only is None or row.task_id in self._only:
+                    chosen += 1
+                    if self._limit is None or chosen <= self._limit:
+                        yield row
+                    if self._only is None and self._limit is not None and chosen >= self._limit:
+                        return
+        except ParameterizedError as error:
+            problems.extend(error.problems)
+        if not problems:
+            problems.extend(self._missing_rows())
+
+    def _is_too_long(self) -> bool:
+        """Look ahead, so that a source over the limit is refused now and not an hour from now."""
+        near_the_limit = (self.estimate() or 0) > MAX_ROWS // 2
+        return near_the_limit and self._limit is None and self.source.has_too_many_rows()
+
+    def _missing_rows(self) -> Iterator[Problem]:
+        if not self._seen:
+            yield Problem("there are no rows.", self.source.name, fix="Add at least one.")
+        elif self._only is not None:
+            ids = {task_id: None for task_id, _, _ in self._seen.values()}
+            for task_id in self._only:
+                if task_id not in ids:
+                    hint = did_you_mean(task_id, tuple(ids))
+                    fix = f"Ids look like {next(iter(ids))!r}. If they are derived, give --id too."
+                    yield Problem(
+                        f"no row has the id {task_id!r}.{hint}", self.source.name, fix=fix
+                    )
+
+    def _row(self, record: object, number: int, source: str, line: int) -> Row:
+        own_id, fields = _split(record)
+        raw_id = own_id
+        if self._computed or self._task_id is not None:
+            raw_id = self._derive(own_id, fields, number)
+        if _RESERVED_PREFIX in "".join(fields):
+            _refuse_reserved(fields)
+        if raw_id is _NO_ID:
+            raise _BadRowError("this row has no task_id.", _id_advice(fields), "no id")
+        try:
+            task_id = checked_task_id(raw_id)
+        except NamingError as error:
+            raise _BadRowError(str(error), DERIVE_IDS, error.rule) from None
+        this = (task_id, source, line)
+        first = self._seen.setdefault(collision_key(task_id), this)
+        if first is not this:
+            raise self._collision(task_id, *first)
+        return Row(task_id, fields, number, source, line)
+
+    def _derive(self, own_id: object, fields: dict[str, Any], number: int) -> object:
+        """Add the computed fields to `fields`, and return the id."""
+        extras: dict[str, object] = {"row_number": number}
+        if own_id is not _NO_ID:
+            extras["task_id"] = own_id
+            if self._task_id is not None and fields.setdefault(_SOURCE_ID, own_id) != own_id:
+                message = f"the row's own id would replace its field {_SOURCE_ID}."
+                raise _BadRowError(message, "Rename that field.", _SOURCE_ID)
+        computed = {
+            name: _evaluate(f"the computed field {name!r}", value, fields, extras)
+            for name, value in self._computed.items()
+        }
+        fields.update(computed)
+        if self._task_id is None:
+            return own_id
+        return _evaluate("the derived id", self._task_id, fields, extras)
+
+    def _collision(self, task_id: str, other: str, source: str, line: int) -> _BadRowError:
+        message = f"task_id {task_id!r} is also the id of {source}:{line}."
+        if other != task_id:
+            message = (
+                f"task_id {task_id!r} and {other!r} ({source}:{line}) differ only in letter case "
+                "or Unicode form, so some systems would give them one folder."
+            )
+        fix = f"Give each row its own id, or number them: {_NUMBERED_IDS}."
+        if isinstance(self._task_id, str):
+            fix = (
+                'A plain string is the same for every row. Use task_id=parse("x-{{ row_number }}").'
+            )
+        return _BadRowError(message, fix, ("collision", other == task_id))
+
+
+def _split(record: object) -> tuple[object, dict[str, Any]]:
+    """The row's own id and its fields, whether they are flat or under `task_data`."""
+    if not isinstance(record, dict):
+        message = f"a row must be an object, and this is of type {type(record).__name__}."
+        raise _BadRowError(message, 'Write it as {"task_id": "a", "field": "value"}.', "object")
+    own_id = record.pop("task_id", _NO_ID)
+    if "task_data" not in record:
+        return own_id, record
+    fields = record.pop("task_data")
+    if not isinstance(fields, dict):
+        fix = "Make it an object of fields, or give the field another name."
+        raise _BadRowError("task_data is not an object.", fix, "task_data")
+    if record:
+        message = f"{', '.join(map(repr, record))} stands beside task_data."
+        raise _BadRowError(message, "Move it into task_data.", "beside")
+    return own_id, fields
+
+
+def _refuse_reserved(fields: Mapping[str, object]) -> None:
+    for name in fields:
+        if name.startswith(_RESERVED_PREFIX):
+            message = f"field {name!r} starts with {_RESERVED_PREFIX}, which Gym reserves."
+            raise _BadRowError(message, "Rename it.", "reserved")
+
+
+def _id_advice(fields: Mapping[str, object]) -> str:
+    likely = [name for name in fields if name.lower() == "id" or name.lower().endswith("_id")]
+    by_field = f"--id '{{{{ {likely[0]} | slug }}}}' or " if likely else ""
+    return f"Add a task_id field, or derive ids: {by_field}{_NUMBERED_IDS}."
+
+
+def _evaluate(what: str, value: object, fields: dict[str, Any], extras: dict[str, object]) -> Any:
+    try:
+        if isinstance(value, Pattern):
+            result = value(fields, extras)
+        else:
+            # A deep copy, so that a callable that shuffles a list in place leaves the row alone.
+            result = resolve(value, type(fields)(extras | plain(fields)))
+    except MissingFieldError as error:
+        raise _BadRowError(f"{what} fails: {error}", "Name a field that it has.", what) from error
+    except Exception as error:
+        message = f"{what} fails with {type(error).__name__}: {error}"
+        raise _BadRowError(message, "", (what, type(error))) from error
+    try:
+        return plain(result, depth=2)
+    except NotJsonError as error:
+        raise _BadRowError(f"{what} {error.reason}", error.fix, what) from None

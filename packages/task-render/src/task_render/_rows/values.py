@@ -1,0 +1,112 @@
+"""Turning what Python, NumPy, pandas or Parquet hand over into plain JSON data."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from task_render._limits import MAX_JSON_DEPTH, NESTED_TOO_DEEPLY
+
+
+class NotJsonError(ValueError):
+    """A value has no JSON form. `field` is the top-level field that holds it, once known."""
+
+    def __init__(self, reason: str, fix: str) -> None:
+        super().__init__(reason, fix)
+        self.reason, self.fix = reason, fix
+        self.field: object = None
+
+    def __str__(self) -> str:
+        return f"{'this row' if self.field is None else f'field {self.field!r}'} {self.reason}"
+
+
+def infinity_error() -> NotJsonError:
+    return NotJsonError("holds an infinite number, which JSON lacks.", "Use null or a string.")
+
+
+def nesting_error() -> NotJsonError:
+    return NotJsonError(NESTED_TOO_DEEPLY, "Flatten it, or store it as a string.")
+
+
+def plain(value: Any, depth: int = 1) -> Any:
+    """A copy of `value` made of dict, list, str, int, float, bool and None only."""
+    kind = type(value)
+    if kind is str:
+        return value if value.isascii() else _encodable(value)
+    if value is None or kind is bool or (kind is int and value.bit_length() < 10_000):
+        return value
+    if kind is float:
+        if math.isinf(value):
+            raise infinity_error()
+        return None if math.isnan(value) else value
+    if kind is not dict and not isinstance(value, (list, tuple, Mapping)):
+        return plain(_built_in_form(value), depth)
+    if depth > MAX_JSON_DEPTH:
+        raise nesting_error()
+    if isinstance(value, (list, tuple)):
+        return [plain(item, depth + 1) for item in value]
+    result = {}
+    for key, item in value.items():
+        try:
+            result[key if type(key) is str and key.isascii() else _key(key)] = plain(
+                item, depth + 1
+            )
+        except NotJsonError as error:
+            error.field = key
+            raise
+    if len(result) != len(value):
+        raise NotJsonError("has two keys that are the same as text.", "Rename one of them.")
+    return result
+
+
+def _encodable(text: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        reason = f"holds the lone surrogate {text[error.start]!a}, which no UTF-8 file can."
+        raise NotJsonError(reason, "It is half of a character: complete it or remove it.") from None
+    return text
+
+
+def _key(key: object) -> str:
+    name = plain(key)
+    if type(name) not in (str, int):
+        raise NotJsonError("has a key that is not text.", "Use strings as keys.")
+    return str(name)
+
+
+def _built_in_form(value: Any) -> object:
+    import datetime
+    import decimal
+    import enum
+    import os
+    import uuid
+
+    type_name = type(value).__name__
+    if type_name in ("NAType", "NaTType"):  # pandas' missing values.
+        return None
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, (datetime.date, datetime.time)):
+        return value.isoformat()
+    if isinstance(value, decimal.Decimal):
+        if value.is_finite() and value.as_tuple().exponent == 0:
+            return int(value)
+        # Digits that a float would lose are kept, as text.
+        exact = not value.is_finite() or decimal.Decimal(repr(float(value))) == value
+        return float(value) if exact else str(value)
+    if isinstance(value, (uuid.UUID, os.PathLike)):
+        return str(value)
+    if type(value).__module__.startswith("numpy"):
+        # `tolist` would turn a time in nanoseconds into an integer.
+        if value.dtype.kind == "M":
+            return list(value) if value.ndim else None if str(value) == "NaT" else str(value)
+        if value.dtype.kind == "f" and not value.ndim:
+            return float(str(value))
+        if value.dtype.kind != "m":
+            return value.tolist() if value.dtype.char not in "efg" else list(value)
+    elif isinstance(value, str):
+        return "".join(value)
+    elif isinstance(value, (int, float)) and type(value) is not int:
+        return int(value) if isinstance(value, int) else float(value)
+    fix = "Convert it to text, a number, a list or a mapping, or leave the field out."
+    raise NotJsonError(f"holds a value of type {type_name}, which has no JSON form.", fix)

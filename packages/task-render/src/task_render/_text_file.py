@@ -1,0 +1,129 @@
+"""A marked file, compiled once so that a row costs one look-up and one escape a placeholder."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from task_render._escaping import languages
+from task_render._escaping.place import SLOT, Fix, Place, Skeleton, UnwritableError, Writer
+from task_render._problems import Problem
+from task_render._prose import missing_field
+from templating import MissingFieldError, Pattern, Placeholder, as_text
+
+Values = Mapping[str, Any]
+Cause = tuple[Hashable, Callable[[], Problem]]
+"""What rows that fail alike have in common, and how to describe it."""
+_MOST_SHOWN = 40
+
+
+class UnfitRowError(Exception):
+    """A row lacks a field of a file, or has a value that can't be written there."""
+
+    def __init__(self, causes: Callable[[], Iterator[Cause]]) -> None:
+        self.causes = causes
+
+
+class TextFile:
+    """`file` names the template in messages. The language comes from `rendered_name`."""
+
+    def __init__(self, text: str, pattern: Pattern, file: str, rendered_name: str) -> None:
+        self._text, self._file, self._placeholders = text, file, pattern.placeholders
+        self._skeleton = skeleton = Skeleton.of(rendered_name, pattern)
+        reading = languages.read(skeleton)
+        self.places = reading.places
+
+        fenced = [span for f in reading.fences for span in (f.opening, f.body, f.closing)]
+        edges = {
+            0,
+            len(skeleton.text),
+            *(edge for span in (*skeleton.slots, *fenced) for edge in span),
+        }
+        index_at = {edge: index for index, edge in enumerate(sorted(edges))}
+        self._parts = [skeleton.text[start:end] for start, end in pairwise(index_at)]
+        self._slots = [
+            (index_at[start], placeholder.value, *_writers(place, placeholder, reading.raw))
+            for (start, _), placeholder, place in zip(
+                skeleton.slots, self._placeholders, reading.places, strict=True
+            )
+        ]
+        self._fences = [
+            (
+                slice(*map(index_at.get, f.body)),
+                f.new_marks,
+                index_at[f.opening[0]],
+                index_at[f.closing[0]],
+            )
+            for f in reading.fences
+        ]
+
+    def render(self, fields: Values, extras: Values) -> str:
+        """Raises `UnfitRowError`."""
+        parts = self._parts.copy()
+        try:
+            for index, value_of, write, write_other in self._slots:
+                value = value_of(fields, extras)
+                parts[index] = write(value) if type(value) is str else write_other(value)
+        except (MissingFieldError, UnwritableError):
+            raise UnfitRowError(partial(self._causes, fields, extras)) from None
+        for body, new_marks, opening, closing in self._fences:
+            if marks := new_marks("".join(parts[body])):
+                parts[opening], parts[closing] = marks
+        return "".join(parts)
+
+    def _causes(self, fields: Values, extras: Values) -> Iterator[Cause]:
+        missing = set()
+        for number, (_, value_of, write, write_other) in enumerate(self._slots):
+            value = None
+            try:
+                value = value_of(fields, extras)
+                write(value) if type(value) is str else write_other(value)
+            except MissingFieldError as error:
+                arguments = (error, self._placeholders[number], self._file, self._text)
+                if error.name not in missing:
+                    missing.add(error.name)
+                    yield (self._file, error.name), partial(missing_field, *arguments)
+            except UnwritableError as error:
+                yield (self._file, number, error.rule), partial(self._refusal, number, error, value)
+
+    def _refusal(self, number: int, error: UnwritableError, value: object) -> Problem:
+        placeholder, text = self._placeholders[number], as_text(value)
+        message = f"{placeholder.source} stands {self.places[number].where}: {error.rule}."
+        if error.culprit:
+            start = max(0, text.find(error.culprit) - _MOST_SHOWN // 2)
+            shown = repr(text[start : start + _MOST_SHOWN])
+            shown = "..." * (start > 0) + shown + "..." * (len(text) > start + _MOST_SHOWN)
+            message += f" The value {shown} holds {error.culprit[-_MOST_SHOWN:]!r}."
+        elif not text:
+            message += " The value is empty."
+        fix = error.fix.advice + (
+            f"\n{self._rewritten(number, error.fix)}" if error.fix.text else ""
+        )
+        return Problem.in_text(message, self._file, self._text, placeholder.span, fix)
+
+    def _rewritten(self, number: int, fix: Fix) -> str:
+        """The template's line, or lines, with `fix` applied."""
+        skeleton, source = self._skeleton, self._placeholders[number].source
+        if fix.filter:
+            kept = re.sub(r"(?:\s*\|\s*(?:json|shell|html))?\s*\}\}\Z", "", source)
+            source = f"{kept} | {fix.filter} }}}}"
+        span = fix.span or skeleton.slots[number]
+        start, end = skeleton.line_around(span)
+        line = skeleton.text[start : span[0]] + fix.text + skeleton.text[span[1] : end]
+        line = line.rstrip("\r").replace("{{", '{{ "{{" }}')
+        for slot, placeholder in zip(skeleton.slots, self._placeholders, strict=True):
+            line = line.replace(skeleton.text[slice(*slot)], placeholder.source)
+        return line.replace(SLOT, source)
+
+
+def _writers(
+    place: Place, placeholder: Placeholder, raw: Writer
+) -> tuple[Writer, Callable[[object], str]]:
+    """How to write a string, and how to write any other value."""
+    write, literal = place.write, place.literal
+    if "raw" in placeholder.filters:
+        write, literal = raw, None
+    elif placeholder.filters:
+        write = place.finished.get(placeholder.filters[-1], write)
+    return write, literal or (lambda value: write(as_text(value)))
