@@ -1,0 +1,2 @@
+#!/bin/bash
+echo "{{ final }}" > /app/answer.txt

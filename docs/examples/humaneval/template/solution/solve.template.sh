@@ -1,0 +1,4 @@
+#!/bin/bash
+cat > /app/solution.py <<'EOF'
+{{ prompt }}{{ canonical_solution }}
+EOF

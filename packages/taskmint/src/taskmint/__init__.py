@@ -1,0 +1,62 @@
+"""Turn one template folder and a table of rows into a Harbor dataset."""
+
+from fs_install import ConflictError, InstallError, Progress
+from harbor_names import (
+    DATASET_FILES,
+    MAX_TASK_ID_BYTES,
+    RECORD_FILES,
+    RESERVED_TASK_IDS,
+    TASKS_FILE,
+    is_harbor_name,
+    is_record_file,
+)
+from task_render import (
+    SKIPPED_FILES,
+    TEMPLATE_MARKER,
+    ParameterizedError,
+    is_template_folder,
+    render_text,
+    rendered_name,
+)
+from taskmint._gym import (
+    TaskRow,
+    read_rows,
+    render_template_folder,
+    rendered_task_toml,
+    task_name_for,
+)
+from taskmint._render import Report, render
+from templating import DatasetField, dataset_field, has_fields, parse, resolve
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "DATASET_FILES",
+    "MAX_TASK_ID_BYTES",
+    "RECORD_FILES",
+    "RESERVED_TASK_IDS",
+    "SKIPPED_FILES",
+    "TASKS_FILE",
+    "TEMPLATE_MARKER",
+    "ConflictError",
+    "DatasetField",
+    "InstallError",
+    "ParameterizedError",
+    "Progress",
+    "Report",
+    "TaskRow",
+    "dataset_field",
+    "has_fields",
+    "is_harbor_name",
+    "is_record_file",
+    "is_template_folder",
+    "parse",
+    "read_rows",
+    "render",
+    "render_template_folder",
+    "render_text",
+    "rendered_name",
+    "rendered_task_toml",
+    "resolve",
+    "task_name_for",
+]

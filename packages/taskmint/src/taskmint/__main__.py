@@ -1,0 +1,3 @@
+from taskmint._cli.main import run
+
+run()

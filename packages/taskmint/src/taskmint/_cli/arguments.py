@@ -1,0 +1,113 @@
+"""The command line's grammar and help."""
+
+import argparse
+from collections.abc import Callable
+
+import taskmint
+
+_EPILOG = """\
+examples:
+  taskmint init my-template
+  taskmint render my-template out
+
+exit status: 0 done, 1 refused or failed, 2 wrong usage, 130 interrupted"""
+_EXAMPLES = {
+    "render": """\
+  taskmint render my-template out
+  taskmint render my-template out --rows test.csv --id 'quiz-{{ row_number }}'
+  taskmint render my-template out --check""",
+    "init": """\
+  taskmint init my-template
+  taskmint init my-template --rows test.csv""",
+    "show": """\
+  taskmint show my-template capital
+  taskmint show my-template capital solution/solve.sh""",
+    "lint": "  taskmint lint my-template --rows test.csv --id 'quiz-{{ row_number }}'",
+}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="taskmint",
+        description=taskmint.__doc__,
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"taskmint {taskmint.__version__}")
+    commands = parser.add_subparsers(
+        dest="command", required=True, title="commands", metavar="COMMAND"
+    )
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(
+            name,
+            help=purpose,
+            description=purpose,
+            epilog=f"examples:\n{_EXAMPLES[name]}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        added.add_argument(
+            "template",
+            metavar="DIR" if name == "init" else "TEMPLATE",
+            help="the template's folder",
+        )
+        _add_row_options(added, choose=name != "init")
+        return added
+
+    render = command("render", "write one task folder for each row")
+    render.add_argument("output", metavar="OUTPUT", help="the dataset's folder")
+    for flag, purpose in {
+        "--force": "replace or remove edited and foreign tasks that are in the way",
+        "--dry-run": "say what would change, and write nothing",
+        "--diff": "show what would change, and write nothing",
+        "--check": "exit with 1 if the output is out of date, and write nothing",
+    }.items():
+        render.add_argument(flag, action="store_true", help=purpose)
+    render.add_argument(
+        "--jobs", type=_number(int, 1), metavar="N", help="worker processes for a large render"
+    )
+    render.add_argument(
+        "--timeout",
+        type=_number(float, 0),
+        metavar="SECONDS",
+        help="longest wait for another render",
+    )
+    command("init", "write a working template")
+    show = command("show", "print one task, or one file of it")
+    show.add_argument("task", metavar="ID", help="the task's id")
+    show.add_argument("path", metavar="PATH", nargs="?", help="a file in the task")
+    lint = command("lint", "report every problem, and write nothing")
+    for reporting in (render, lint):
+        reporting.add_argument(
+            "--json", action="store_true", help="print the result as one JSON object"
+        )
+        reporting.add_argument(
+            "-q", "--quiet", action="store_true", help="print no summary or progress"
+        )
+    parser.set_defaults(json=False, quiet=False)
+    return parser
+
+
+def _add_row_options(parser: argparse.ArgumentParser, *, choose: bool) -> None:
+    add = parser.add_argument_group("rows").add_argument
+    formats = "JSON Lines, JSON, CSV, TSV (also gzipped), Parquet, or - for standard input"
+    add("--rows", action="append", metavar="FILE", help=f"{formats}; repeatable")
+    add("--encoding", metavar="E", help="of rows with no byte-order mark (default: utf-8)")
+    if choose:
+        add("--id", metavar="PATTERN", help="derive each id, as in 'quiz-{{ row_number }}'")
+        add("--limit", type=_number(int, 0), metavar="N", help="take only the first N rows")
+        add("--only", action="append", metavar="ID", help="take only this task; repeatable")
+        add("--files", metavar="DIR", help="where {{ field | file }} finds its files")
+
+
+def _number(kind: Callable[[str], float], least: int) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        try:
+            if (number := kind(text)) >= least:
+                return number
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"expected a number from {least} up, not {text!r}")
+
+    return convert

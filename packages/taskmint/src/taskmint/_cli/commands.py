@@ -1,0 +1,150 @@
+"""The four commands. Each returns its exit status."""
+
+import json
+import os
+import shlex
+from argparse import Namespace
+from typing import Any
+
+import fs_install
+import taskmint
+from task_render import ParameterizedError, Problem, parse_pattern
+from taskmint._cli.console import Console, counted
+from taskmint._source import Source, bytes_of
+from templating import did_you_mean
+
+_OUTCOMES = ("created", "updated", "unchanged", "removed")
+_MOST_LISTED = 20
+
+
+def _row_options(arguments: Namespace) -> dict[str, Any]:
+    pattern = None if arguments.id is None else parse_pattern(arguments.id, "--id")
+    if pattern and not pattern.placeholders and arguments.limit != 1:
+        field = arguments.id if arguments.id.isidentifier() else "row_number"
+        fix = f"Name a field between two braces, in single quotes: --id '{{{{ {field} }}}}'."
+        raise ParameterizedError(
+            Problem(f"{arguments.id!r} would be every row's id.", "--id", fix=fix)
+        )
+    names = ("rows", "encoding", "limit", "only", "files")
+    return {"task_id": pattern} | {name: getattr(arguments, name) for name in names}
+
+
+def render(arguments: Namespace, console: Console) -> int:
+    names = ("force", "dry_run", "diff", "check", "jobs", "timeout")
+    report = taskmint.render(
+        arguments.template,
+        arguments.output,
+        progress=console.progress,
+        **_row_options(arguments),
+        **{name: getattr(arguments, name) for name in names},
+    )
+    is_dry = arguments.dry_run or arguments.diff or arguments.check
+    if arguments.json:
+        lists = (*_OUTCOMES, "kept", "dataset_files", "saved", "not_atomic")
+        result: dict[str, object] = {name: list(map(str, getattr(report, name))) for name in lists}
+        console.result(
+            f"{json.dumps(result | ({'diff': report.diff} if arguments.diff else {}))}\n".encode()
+        )
+    elif arguments.diff:
+        console.result(report.diff.encode(errors="surrogateescape"))
+    elif is_dry:
+        for name in ("created", "updated", "removed"):
+            if ids := getattr(report, name):
+                more = f" and {len(ids) - _MOST_LISTED:,} more" * (len(ids) > _MOST_LISTED)
+                console.summary(f"Would {name[:-1]}", ", ".join(ids[:_MOST_LISTED]) + more, "note")
+    for path in report.saved:
+        console.note(f"an edited file was replaced; the edited copy is {path}")
+    if report.not_atomic:
+        missing = counted(len(report.not_atomic), "task")
+        console.note(
+            f"this file system can't exchange folders, so {missing} went missing for a moment"
+        )
+    is_stale = arguments.check and report.changed
+    verb = "Out of date:" if is_stale else "Checked" if is_dry else "Rendered"
+    console.summary(
+        verb, _summary(report, arguments.output, is_dry, console), "error" if is_stale else "done"
+    )
+    return int(is_stale)
+
+
+def _summary(report: taskmint.Report, output: str, is_dry: bool, console: Console) -> str:
+    tasks = counted(len(report.created) + len(report.updated) + len(report.unchanged), "task")
+    parts = [
+        f"{len(ids):,} {f'to {name[:-1]}' if is_dry and name != 'unchanged' else name}"
+        for name in _OUTCOMES
+        if (ids := getattr(report, name))
+    ]
+    parts += [f"{len(report.kept):,} not chosen and kept"] * bool(report.kept)
+    parts += [f"{name} {'to change' if is_dry else 'changed'}" for name in report.dataset_files]
+    return f"{tasks} in {output} ({console.elapsed}): {', '.join(parts) or 'nothing to do'}"
+
+
+def init(arguments: Namespace, console: Console) -> int:
+    from taskmint._starter import starter
+
+    folder, rows = arguments.template, arguments.rows or []
+    made = starter(folder, rows, arguments.encoding)
+    try:
+        fs_install.create(folder, made.entries)
+    except fs_install.ConflictError as error:
+        taken = ", ".join(conflict.name for conflict in error.conflicts)
+        problem = Problem(
+            f"init never overwrites, and this has {taken}.", folder, fix="Name a new folder."
+        )
+        raise ParameterizedError(problem) from None
+    console.summary(
+        "Created", f"{folder}: it asks {made.question!r} and expects {made.answer!r}. Next, run:"
+    )
+    real = os.path.abspath(folder)
+    beside = os.path.relpath(f"{real}-dataset") if not os.path.isabs(folder) else f"{real}-dataset"
+    command = [
+        "taskmint",
+        "render",
+        folder,
+        beside,
+        *(word for path in rows for word in ("--rows", path)),
+    ]
+    command += ["--encoding", arguments.encoding] if arguments.encoding else []
+    command += ["--id", made.id_pattern] if made.id_pattern else []
+    console.result(os.fsencode(f"{shlex.join(command)}\n"))
+    return 0
+
+
+def show(arguments: Namespace, console: Console) -> int:
+    source = Source(
+        arguments.template, **_row_options(arguments) | {"only": arguments.task, "limit": None}
+    )
+    task = next(source.open()[1], None)
+    source.problems.raise_if_any()
+    assert task is not None  # An id that no row has is one of the problems.
+    files = dict(sorted(task.files().items()))
+    if arguments.path is None:
+        for path, content in files.items():
+            data = bytes_of(content)
+            data = f"({len(data):,} bytes, binary)".encode() if b"\0" in data else data
+            console.result(b"==> %s <==\n%s\n\n" % (os.fsencode(path), data.removesuffix(b"\n")))
+    elif (path := os.path.normpath(arguments.path)) in files:
+        console.result(bytes_of(files[path]))
+    else:
+        message = f"the task has no file {path!r}.{did_you_mean(path, tuple(files))}"
+        fix = f"Name one of: {', '.join(list(files)[:_MOST_LISTED])}."
+        raise ParameterizedError(Problem(message, arguments.task, fix=fix))
+    return 0
+
+
+def lint(arguments: Namespace, console: Console) -> int:
+    from taskmint._lint import harbor_validator, lint_tasks
+
+    source = Source(arguments.template, **_row_options(arguments))
+    validator = harbor_validator()
+    if validator is None:
+        console.note(
+            "task.toml was not checked against Harbor's own model, since Harbor is not installed. "
+            "taskmint's harbor extra brings it, on Python 3.12 or newer."
+        )
+    tasks = lint_tasks(source, validator, console.progress)
+    if arguments.json:
+        result = {"errors": [], "tasks": tasks, "checked_with_harbor": validator is not None}
+        console.result(f"{json.dumps(result)}\n".encode())
+    console.summary("Checked", f"{counted(tasks, 'task')} ({console.elapsed}): no problems")
+    return 0

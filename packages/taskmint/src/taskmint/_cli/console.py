@@ -1,0 +1,98 @@
+"""Everything that the command prints. Results go to standard output, the rest to standard error."""
+
+import os
+import sys
+import time
+from typing import Any, TextIO
+
+from fs_install import Progress
+from task_render import printable
+
+_COLOURS = {"error": "1;31", "note": "1;33", "done": "1;32"}
+_LABELS = {"staging": "Rendering", "flushing": "Flushing to disk", "swapping": "Installing"}
+_SECONDS_BEFORE_BAR = 0.5
+
+
+class Console:
+    def __init__(self, *, quiet: bool) -> None:
+        self._quiet, self._started = quiet, time.monotonic()
+        self._said_waiting = False
+        self._bar: Any = None
+        self._phase = ""
+
+    @property
+    def elapsed(self) -> str:
+        return f"{time.monotonic() - self._started:.2f} s"
+
+    def error(self, message: str) -> None:
+        self._say(f"{_painted('error:', 'error')} {printable(message)}")
+
+    def note(self, message: str) -> None:
+        if not self._quiet:
+            self._say(f"{_painted('note:', 'note')} {printable(message)}")
+
+    def summary(self, verb: str, rest: str, kind: str = "done") -> None:
+        if not self._quiet:
+            self._say(f"{_painted(verb, kind)} {printable(rest)}")
+
+    def result(self, data: bytes) -> None:
+        """Exact bytes for a pipe or a file; for a terminal, nothing that could steer it."""
+        self.close()
+        if sys.stdout.isatty():
+            data = printable(data.decode(errors="backslashreplace")).encode()
+        view = memoryview(data)
+        while view:
+            view = view[os.write(sys.stdout.fileno(), view) :]
+
+    def progress(self, update: Progress) -> None:
+        if update.phase == "waiting":
+            if not self._said_waiting:
+                self.note("waiting for another process that is using the output")
+            self._said_waiting = True
+        elif (
+            not self._quiet
+            and time.monotonic() - self._started > _SECONDS_BEFORE_BAR
+            and _is_terminal(sys.stderr)
+        ):
+            self._draw(update)
+
+    def _draw(self, update: Progress) -> None:
+        from tqdm import tqdm
+
+        if update.phase != self._phase:
+            self.close()
+            self._phase = update.phase
+            shape = "{desc}" if update.phase == "flushing" else None
+            self._bar = tqdm(
+                desc=_LABELS[update.phase],
+                total=update.total,
+                initial=update.done,
+                unit=" tasks",
+                leave=False,
+                bar_format=shape,
+            )
+        self._bar.total = update.total
+        self._bar.update(update.done - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        self._bar, self._phase = None, ""
+
+    def _say(self, line: str) -> None:
+        self.close()
+        print(line, file=sys.stderr, flush=True)
+
+
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _painted(text: str, kind: str) -> str:
+    if os.environ.get("NO_COLOR") or not _is_terminal(sys.stderr):
+        return text
+    return f"\x1b[{_COLOURS[kind]}m{text}\x1b[0m"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

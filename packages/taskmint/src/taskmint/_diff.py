@@ -1,0 +1,67 @@
+"""What a render would change, as a unified diff."""
+
+import difflib
+import io
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+
+from fs_install import Entry, InstallError
+
+_LARGEST_COMPARED = 4 << 20
+_File = tuple[int, bytes]
+
+
+class Differ:
+    """Watches the entries go by, while the folder is locked."""
+
+    def __init__(self) -> None:
+        self._changes: dict[str, str] = {}
+
+    def watch(self, entries: Iterable[Entry], installed: Mapping[str, Entry]) -> Iterator[Entry]:
+        for entry in entries:
+            try:
+                old = installed.get(entry.name)
+                if old != entry:
+                    self._changes[entry.name] = "".join(_entry_diff(old, entry))
+            except InstallError as error:
+                self._changes[entry.name] = f"Can't compare {entry.name}: {error.reason}\n"
+            yield entry
+
+    def text(self, changed: Iterable[str], removed: Iterable[str]) -> str:
+        gone = (f"Only in a: {name}\n" for name in removed)
+        return "".join([*(self._changes.get(name, "") for name in changed), *gone])
+
+
+def _files(entry: Entry | None) -> dict[str, _File]:
+    """Each file's mode and digest."""
+    if entry is None:
+        return {}
+    modes = [stat.S_IMODE(mode) for _, mode in entry.layout.nodes if stat.S_ISREG(mode)]
+    digests = [entry.digests[start : start + 32] for start in range(0, len(entry.digests), 32)]
+    return dict(zip(entry.layout.files, zip(modes, digests, strict=True), strict=True))
+
+
+def _entry_diff(old: Entry | None, new: Entry) -> Iterator[str]:
+    before, after = _files(old), _files(new)
+    for path in sorted(before.keys() | after.keys()):
+        shown = f"{new.name}/{path}".rstrip("/")
+        was, becomes = before.get(path), after.get(path)
+        if was and becomes and was[0] != becomes[0]:
+            yield f"Mode of {shown} changes from {was[0]:o} to {becomes[0]:o}\n"
+        if (was and was[1]) == (becomes and becomes[1]):
+            continue
+        names = (f"a/{shown}" if was else "/dev/null", f"b/{shown}" if becomes else "/dev/null")
+        old_lines = _lines(old.read(path) if old and was else b"")
+        new_lines = _lines(new.read(path) if becomes else b"")
+        if old_lines is None or new_lines is None or old_lines == new_lines:
+            yield f"Files {names[0]} and {names[1]} differ\n"
+            continue
+        for line in difflib.unified_diff(old_lines, new_lines, *names):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _lines(data: bytes) -> list[str] | None:
+    """None for a file that is binary, or too large to be worth showing."""
+    if len(data) > _LARGEST_COMPARED or b"\0" in data:
+        return None
+    return io.StringIO(data.decode(errors="backslashreplace"), newline="\n").readlines()

@@ -1,0 +1,66 @@
+"""A template joined with its rows: what `render`, `show` and `lint` all start from."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+
+from fs_install import Content
+from harbor_names import TASKS_FILE
+from task_render import (
+    ParameterizedError,
+    Problem,
+    Problems,
+    RowReader,
+    RowsInput,
+    Task,
+    Template,
+    check_template_folder,
+)
+
+StrPath = str | os.PathLike[str]
+
+
+class Source:
+    """Only cheap checks run here. Files are read by `open`, which a render calls under its lock."""
+
+    def __init__(
+        self,
+        template: StrPath,
+        *,
+        rows: RowsInput | None = None,
+        encoding: str | None = None,
+        task_id: object = None,
+        fields: Mapping[str, object] | None = None,
+        limit: int | None = None,
+        only: str | Iterable[str | int] | None = None,
+        files: StrPath | None = None,
+    ) -> None:
+        self.folder = os.fspath(template)
+        check_template_folder(self.folder)
+        if limit is not None and limit < 0:
+            raise ParameterizedError(f"limit can't be negative, and it is {limit}.")
+        if rows is None:
+            rows = os.path.join(self.folder, TASKS_FILE)
+            if not os.path.lexists(rows):
+                fix = "Add this file, or name the rows with --rows FILE."
+                raise ParameterizedError(Problem("the template has no rows.", rows, fix=fix))
+        chosen = None if only is None else [only] if isinstance(only, str) else list(map(str, only))
+        self.reader = RowReader(
+            rows, encoding=encoding, task_id=task_id, fields=fields, limit=limit, only=chosen
+        )
+        self.problems = Problems()
+        self._files = None if files is None else os.fspath(files)
+
+    def open(self) -> tuple[Template[Content], Iterator[Task[Content]]]:
+        """The template and its good tasks. Faults collect in `problems` as the tasks stream."""
+        template = Template(
+            self.folder,
+            Content.from_path,
+            self.problems,
+            rows=self.reader.source.paths,
+            files=self._files,
+        )
+        return template, template.tasks(self.reader.read(self.problems))
+
+
+def bytes_of(content: bytes | Content) -> bytes:
+    return content if isinstance(content, bytes) else content.read()
