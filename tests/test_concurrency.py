@@ -6,6 +6,7 @@ import os
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -164,3 +165,10 @@ def test_a_slow_render_can_not_overwrite_a_newer_one(folder, tmp_path):
         )
     assert len(older.result().created) == COUNT
     assert (tmp_path / "out/t0/tests/answer").read_text() == "new"
+
+
+def test_a_short_soak_with_random_kills():
+    soak = Path(__file__).parents[1] / "tools/soak.py"
+    results = json.loads(subprocess.check_output([COMMAND[0], soak, "--copies", "400"]))
+    assert results["whole"] == 400
+    assert results["versions"] > 1

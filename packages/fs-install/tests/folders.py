@@ -1,0 +1,63 @@
+"""Folders as plain dicts, and ways to run an install under adverse conditions."""
+
+import os
+import traceback
+from pathlib import Path
+from types import SimpleNamespace
+
+from fs_install import Entry
+
+
+def entries(wanted):
+    """From `{name: bytes}` for a file and `{name: {path: bytes}}` for a folder."""
+    return [
+        Entry.file(name, value) if isinstance(value, bytes) else Entry.folder(name, value)
+        for name, value in wanted.items()
+    ]
+
+
+def read(folder):
+    """The inverse of `entries`."""
+    return {
+        top.name: top.read_bytes()
+        if top.is_file()
+        else {str(p.relative_to(top)): p.read_bytes() for p in top.rglob("*") if p.is_file()}
+        for top in (Path(folder).iterdir() if os.path.exists(folder) else ())
+        if top.name != ".fs-install"
+    }
+
+
+def state_files(folder):
+    return sorted(os.listdir(Path(folder, ".fs-install")))
+
+
+def in_child(function):
+    """Run it in a forked process. The status is what it returns, 1 if it raises, or -signal."""
+    if not (pid := os.fork()):
+        try:
+            os._exit(function() or 0)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def coarsen_times(monkeypatch, grain_ns):
+    """Make the installer see a file system whose clock ticks only every `grain_ns`."""
+
+    def coarse(stat):
+        def call(*arguments, **options):
+            status = stat(*arguments, **options)
+            times = {
+                k: getattr(status, k) // grain_ns * grain_ns for k in ("st_ctime_ns", "st_mtime_ns")
+            }
+            return SimpleNamespace(
+                st_mode=status.st_mode, st_ino=status.st_ino, st_size=status.st_size, **times
+            )
+
+        return call
+
+    fake = SimpleNamespace(**vars(os) | {"lstat": coarse(os.lstat), "fstat": coarse(os.fstat)})
+    for module in ("_disk.scan", "_disk.write", "_state"):
+        monkeypatch.setattr(f"fs_install.{module}.os", fake)

@@ -1,0 +1,158 @@
+"""An install fails, or is killed, at each of its file operations in turn."""
+
+import errno
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from folders import entries, in_child, read, state_files
+
+from fs_install import InstallError, _system, install
+
+OLD = {
+    "same": b"1",
+    "whole": {"a": b"1", "d/b": b"1"},
+    "one": {"a": b"1", "b": b"1"},
+    "gone": {"a": b"1"},
+}
+NEW = {
+    "same": b"1",
+    "whole": {"a": b"2", "d/c": b"2"},
+    "one": {"a": b"1", "b": b"2"},
+    "new": {"a": b"2"},
+}
+THIRD = {"whole": {"a": b"3"}, "one": b"3"}
+OPERATIONS = "open read write fsync fchmod utime mkdir rename unlink rmdir listdir lstat fstat"
+NOT_REACHED, REFUSED = 10, 11
+
+
+def install_with_fault(out, step, fault, can_exchange):
+    """Runs in a child. The `step`th operation meets `fault`."""
+    counter = itertools.count()
+
+    def faulty(operation):
+        def call(*arguments, **options):
+            if next(counter) == step:
+                if fault == "error":
+                    raise OSError(errno.EIO, "injected")
+                os.kill(os.getpid(), signal.SIGKILL if fault == "kill" else signal.SIGINT)
+            return operation(*arguments, **options)
+
+        return call
+
+    def unsupported(*_):
+        raise OSError(errno.EINVAL, "no such rename here")
+
+    for name in OPERATIONS.split():
+        setattr(os, name, faulty(getattr(os, name)))
+    _system._call = faulty(_system._call if can_exchange else unsupported)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        install(out, entries(NEW))
+    except (InstallError, KeyboardInterrupt):
+        return REFUSED
+    return NOT_REACHED if next(counter) <= step else 0
+
+
+@pytest.mark.parametrize("fault", ["error", "kill", "interrupt"])
+@pytest.mark.parametrize(("old", "can_exchange"), [({}, True), (OLD, True), (OLD, False)])
+def test_a_fault_at_every_operation(tmp_path, monkeypatch, old, can_exchange, fault):
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # Nothing here cuts the power.
+    out, outcomes = tmp_path / "out", set()
+    for step in itertools.count():
+        shutil.rmtree(out, ignore_errors=True)
+        if old:
+            install(out, entries(old))
+        status = in_child(lambda step=step: install_with_fault(out, step, fault, can_exchange))
+        if status == NOT_REACHED:
+            break
+        assert status in ((-signal.SIGKILL,) if fault == "kill" else (0, REFUSED)), step
+
+        found = read(out)
+        gaps = [None] if fault == "kill" and not can_exchange else []
+        for name in {*old, *NEW, *found}:
+            assert found.get(name) in (old.get(name), NEW.get(name), *gaps), (step, name)
+        outcomes.add("old" if found == old else "new" if found == NEW else "part way")
+        assert found == NEW or status != 0
+
+        # What the next run wants need not be what this one did.
+        wanted = (NEW, THIRD, old)[step % 3]
+        install(out, entries(wanted))
+        assert read(out) == wanted, step
+        assert not (out / ".fs-install/staging").exists()
+        assert not wanted or state_files(out) == [".gitignore", "record"]
+    assert step > 60
+    assert outcomes == ({"old", "new"} if fault == "interrupt" else {"old", "new", "part way"})
+
+
+def test_a_second_crash_does_not_forget_the_first(tmp_path):
+    def die_after_first_swap(update):
+        if update.phase == "swapping":
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    for wanted in ({"a": b"1", "b": b"1"}, {"c": b"2", "a": b"2"}, {"a": b"3", "c": b"3"}):
+        status = in_child(
+            lambda w=wanted: install(tmp_path, entries(w), progress=die_after_first_swap)
+        )
+        assert status == -signal.SIGKILL
+    assert install(tmp_path, []).removed == ("a", "c")
+
+
+@pytest.mark.parametrize("count", [1, 100])
+def test_everything_is_flushed_before_the_first_swap(tmp_path, monkeypatch, count):
+    events, fsync, call = [], os.fsync, _system._call
+    monkeypatch.setattr(os, "fsync", lambda fd: events.append(os.fstat(fd).st_ino) or fsync(fd))
+    monkeypatch.setattr(
+        _system, "_call", lambda name, *rest: events.append(name) or call(name, *rest)
+    )
+    install(tmp_path / "out", entries({str(n): {"d/f": b"x"} for n in range(count)}))
+    before = events[: next(i for i, event in enumerate(events) if str(event).startswith("rename"))]
+    inodes = {p.stat().st_ino for p in tmp_path.glob("out/[0-9]*/**/*")}
+    assert inodes
+    assert "syncfs" in before or inodes <= set(before)
+
+
+def children_of(pid):
+    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,args="], capture_output=True, text=True)
+    rows = [line.split(None, 2) for line in listing.stdout.splitlines()]
+    return [int(row[0]) for row in rows if row[1:2] == [str(pid)] and "-Xutf8" in row[-1]]
+
+
+needs_ps = pytest.mark.skipif(not shutil.which("ps"), reason="needs ps")
+
+
+@needs_ps
+def test_a_worker_that_dies_fails_the_install_cleanly(tmp_path):
+    def wanted():
+        for number in range(3000):
+            if number == 2000:
+                os.kill(children_of(os.getpid())[0], signal.SIGKILL)
+            yield from entries({str(number): {"a": b"", "b": b""}})
+
+    with pytest.raises(InstallError, match="a worker process died"):
+        install(tmp_path / "out", wanted(), jobs=2)
+    assert (children_of(os.getpid()), (tmp_path / "out").exists()) == ([], False)
+
+
+@needs_ps
+def test_workers_stop_in_mid_write_when_their_parent_is_killed(tmp_path):
+    os.mkfifo(tmp_path / "endless")
+    script = (
+        "import fs_install as f\n"
+        "stuck = f.Content(bytes(32), 'endless', 1 << 30)\n"
+        "f.install('out', (f.Entry.file(n, stuck) for n in 'abc'), jobs=2)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as parent:
+        while parent.poll() is None and len(list(tmp_path.glob("out/.fs-install/staging/*/0"))) < 2:
+            time.sleep(0.01)
+        assert len(children_of(parent.pid)) == 2
+        parent.kill()
+    # Workers hold the lock, so getting it proves that they are gone.
+    install(tmp_path / "out", entries(NEW), timeout=30)
+    assert state_files(Path(tmp_path, "out")) == [".gitignore", "record"]

@@ -1,0 +1,277 @@
+import fcntl
+import json
+import os
+import pickle
+import shutil
+import zlib
+from pathlib import Path
+
+import pytest
+from folders import coarsen_times, entries, read, state_files
+
+from fs_install import (
+    Conflict,
+    ConflictError,
+    Content,
+    Entry,
+    InstallError,
+    Layout,
+    LockTimeoutError,
+    NewerRecordError,
+    Policy,
+    copy_entry,
+    create,
+    install,
+    plan,
+)
+
+SITE = {"index.html": b"home", "posts": {"a/index.html": b"one", "b.html": b"two"}}
+EDITED = {"index.html": b"home", "posts": {"a/index.html": b"ONE", "b.html": b"two"}}
+
+
+@pytest.fixture
+def out(tmp_path):
+    install(tmp_path / "out", entries(SITE))
+    return tmp_path / "out"
+
+
+def test_a_plan_is_the_report_of_the_install_and_writes_nothing(out):
+    wanted = {"posts": EDITED["posts"], "new": {}}
+    before = (out / ".fs-install").stat().st_ctime_ns
+    planned = plan(out, entries(wanted))
+    assert (read(out), (out / ".fs-install").stat().st_ctime_ns) == (SITE, before)
+    assert (planned.created, planned.updated, planned.removed) == (
+        ("new",),
+        ("posts",),
+        ("index.html",),
+    )
+    assert install(out, entries(wanted)) == planned
+    assert (read(out), state_files(out)) == (wanted, [".gitignore", "record"])
+    assert plan(out / "no/where", entries(wanted)).created == ("posts", "new")
+    assert not (out / "no").exists()
+
+
+def test_an_unchanged_install_opens_no_entry_and_writes_nothing(out, monkeypatch):
+    install(out, entries(SITE))  # On a coarse clock, the first could not vouch for everything.
+    opened, real_open = [], os.open
+    monkeypatch.setattr(
+        os, "open", lambda path, *a, **k: opened.append(path) or real_open(path, *a, **k)
+    )
+    assert not install(out, entries(SITE)).changed
+    assert [p for p in opened if not str(p).startswith("/")] == [
+        ".fs-install",
+        ".fs-install/record",
+    ]
+
+
+@pytest.mark.parametrize("grain_ns", [1, 10**18])
+def test_an_edit_that_keeps_size_and_mtime_is_seen(tmp_path, monkeypatch, grain_ns):
+    coarsen_times(monkeypatch, grain_ns)
+    for _ in range(2):
+        install(tmp_path / "out", entries(SITE))
+    file = tmp_path / "out/posts/b.html"
+    before = file.stat()
+    file.write_bytes(b"TWO")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(ConflictError) as caught:
+        install(tmp_path / "out", entries(SITE))
+    assert pickle.loads(pickle.dumps(caught.value)).conflicts == (
+        Conflict("posts", ("posts/b.html",)),
+    )
+
+
+def test_missing_files_and_changed_modes_are_repaired(out):
+    (out / "posts/b.html").unlink()
+    (out / "index.html").chmod(0o600)
+    assert install(out, entries(SITE)).updated == ("index.html", "posts")
+    assert (read(out), (out / "index.html").stat().st_mode & 0o777) == (SITE, 0o644)
+
+
+def test_litter_is_no_edit_only_while_the_caller_says_so(out):
+    (out / "posts/a/x.pyc").touch()
+    for _ in range(2):
+        assert not install(out, entries(SITE), policy=Policy(litter="*.pyc")).changed
+    with pytest.raises(ConflictError):
+        install(out, entries(SITE))
+
+
+def test_an_entry_may_change_between_file_and_folder(out):
+    swapped = {"index.html": SITE["posts"], "posts": b"x"}
+    install(out, entries(swapped))
+    assert read(out) == swapped
+
+
+def test_an_edit_made_while_an_install_runs_is_saved(out):
+    def edit(update):
+        if update.phase == "flushing":
+            (out / "posts/a/index.html").write_bytes(b"late")
+            (out / "index.html").write_bytes(b"later")
+
+    report = install(out, entries({"posts": EDITED["posts"]}), progress=edit)
+    assert sorted(path.read_bytes() for path in report.saved) == [b"late", b"later"]
+
+
+def test_a_file_that_appears_while_an_install_runs_is_not_replaced(out):
+    def appear(update):
+        if update.phase == "flushing":
+            (out / "new").write_bytes(b"theirs")
+
+    with pytest.raises(InstallError, match="out/new: File exists"):
+        install(out, entries(SITE | {"new": b"ours"}), progress=appear)
+    install(out, entries(SITE), force=True)
+    assert read(out)["new"] == b"theirs"
+
+
+def test_entries_from_an_existing_folder(tmp_path):
+    source = tmp_path / "source"
+    (source / "empty").mkdir(parents=True, mode=0o700)
+    (source / "large").write_bytes(b"x" * 3_000_000)
+    (source / "large").chmod(0o777)
+    entry = Entry.from_path(source, "copy")
+    install(tmp_path / "out", [entry])
+    assert read(tmp_path / "out") == {"copy": {"large": b"x" * 3_000_000}}
+    modes = [(tmp_path / "out/copy" / name).stat().st_mode & 0o777 for name in ("empty", "large")]
+    assert modes == [0o700, 0o777]
+    (source / "large").write_bytes(b"y" * 3_000_000)
+    with pytest.raises(InstallError, match="source/large: changed while"):
+        install(tmp_path / "second", [entry])
+    (source / "link").symlink_to("large")
+    with pytest.raises(InstallError, match="source/link: is a link"):
+        Entry.from_path(source)
+
+
+def test_a_function_sees_what_is_installed(out):
+    def wanted(installed):
+        yield installed["posts"]
+        yield Entry.file("index.html", installed["posts"].read("b.html"))
+
+    assert install(out, wanted).unchanged == ("posts",)
+    assert read(out)["index.html"] == b"two"
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        *(
+            lambda name=name: Entry.file(name, b"")
+            for name in ("", "..", "a/b", "a\0", ".FS-install")
+        ),
+        *(
+            lambda path=path: Entry.folder("a", {path: b""})
+            for path in ("../x", "/x", "a//b", ".", "")
+        ),
+        lambda: Entry.folder("a", {"x": b"", "x/y": b""}),
+        lambda: Entry.folder("a", {"x/y": b"", "x": b""}),
+        lambda: Layout((("", 0o40755), ("/../x", 0o100644))),
+        lambda: Entry("a", Layout.folder([("x", 0o644)]), []),
+        lambda: Content.from_path("no such file"),
+        lambda: copy_entry(".", "../x", "y"),
+    ],
+)
+def test_names_and_paths_that_could_lead_outside(make):
+    with pytest.raises(InstallError):
+        make()
+
+
+def test_a_name_wanted_twice(out):
+    with pytest.raises(InstallError, match="twice"):
+        install(out, entries(EDITED) * 2)
+
+
+@pytest.mark.parametrize("wanted", [EDITED, {}])
+@pytest.mark.parametrize(
+    "planted",
+    [
+        *("posts", "posts/a", "posts/a/index.html", ".fs-install", ".fs-install/staging"),
+        *(".fs-install/record", ".fs-install/journal", ".fs-install/.gitignore"),
+    ],
+)
+def test_planted_links_are_never_followed(out, tmp_path, planted, wanted):
+    victim = tmp_path / "victim"
+    install(victim, entries({"index.html": b"one", "staging": {"x": b"keep"}}))
+    before = read(victim), state_files(victim)
+    if (out / planted).exists():
+        (out / planted).rename(tmp_path / "moved")
+    (out / planted).symlink_to(victim)
+    install(out, entries(wanted), force=True, policy=Policy(claim=lambda _: True))
+    assert (read(out), read(victim), state_files(victim)) == (wanted, *before)
+
+
+def test_a_link_planted_after_the_check_is_not_followed(out, tmp_path):
+    def plant(update):
+        if update.phase == "flushing":
+            (out / "posts/a").rename(tmp_path / "victim")
+            (out / "posts/a").symlink_to(tmp_path / "victim")
+
+    with pytest.raises(InstallError):
+        install(out, entries(EDITED), progress=plant)
+    assert (tmp_path / "victim/index.html").read_bytes() == b"one"
+
+
+def rewrite_record(out, old, new):
+    rest = (out / ".fs-install/record").read_bytes().partition(b"\n")[2].replace(old, new)
+    header = json.dumps({"format": 1, "crc32": zlib.crc32(rest)})
+    (out / ".fs-install/record").write_bytes(header.encode() + b"\n" + rest)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(b'"index.html"', b'"../x"'), (b'"/b.html"', b'"/../../x"')]
+)
+def test_a_forged_record_leads_nowhere(out, tmp_path, old, new):
+    (tmp_path / "x").write_bytes(b"home")
+    rewrite_record(out, old, new)
+    assert install(out, [], force=True).removed == ()
+    assert (tmp_path / "x").exists()
+
+
+def test_a_newer_record_is_refused_even_with_force(out):
+    (out / ".fs-install/record").write_text('{"format": 2}\nwho knows')
+    with pytest.raises(NewerRecordError, match=r"format 2.*upgrade"):
+        install(out, [], force=True)
+    assert read(out) == SITE
+
+
+def test_a_record_of_format_1_opens(tmp_path):
+    """Built by hand from the documented format, so that a change of format fails here."""
+    index = b'{"litter": [], "layouts": [[["", 33188]]], "names": ["a"], "layout_of": [0]}\n'
+    rest = index + Entry.file("a", b"x").digests + bytes(8)
+    (tmp_path / "out/.fs-install").mkdir(parents=True)
+    header = b'{"format": 1, "crc32": %d}\n' % zlib.crc32(rest)
+    (tmp_path / "out/.fs-install/record").write_bytes(header + rest)
+    (tmp_path / "out/a").write_bytes(b"x")
+    assert install(tmp_path / "out", []).removed == ("a",)
+
+
+def test_an_output_that_was_copied_or_is_reached_by_a_link(out, tmp_path):
+    (tmp_path / "link").symlink_to(shutil.copytree(out, tmp_path / "copy"))
+    assert install(tmp_path / "link", entries(EDITED)).updated == ("posts",)
+    assert (tmp_path / "link").is_symlink()
+    assert (tmp_path / ".copy.lock").exists()
+
+
+@pytest.mark.parametrize("locked", [".out.lock", "out"])
+def test_the_wait_for_a_lock_is_reported_and_can_time_out(out, tmp_path, locked):
+    descriptor, phases = os.open(tmp_path / locked, os.O_RDONLY), []
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with pytest.raises(LockTimeoutError) as caught:
+        install(out, [], timeout=0.2, progress=lambda update: phases.append(update.phase))
+    os.close(descriptor)
+    assert (set(phases), pickle.loads(pickle.dumps(caught.value)).path) == ({"waiting"}, str(out))
+    assert install(out, [], timeout=0).changed
+
+
+def test_copy_entry_never_overwrites(out, tmp_path):
+    for name in SITE:
+        assert copy_entry(out, name, tmp_path / "copies" / name) == Path(tmp_path, "copies", name)
+        with pytest.raises(InstallError, match="exists"):
+            copy_entry(out, name, tmp_path / "copies" / name)
+    assert read(tmp_path / "copies") == SITE
+    with pytest.raises(InstallError, match="out/nope: No such file"):
+        copy_entry(out, "nope", tmp_path / "x")
+
+
+def test_create_adds_all_or_nothing_and_keeps_no_record(tmp_path):
+    create(tmp_path, entries(SITE))
+    with pytest.raises(ConflictError):
+        create(tmp_path, entries({"new": b"", "posts": b""}))
+    assert sorted(os.listdir(tmp_path)) == sorted(SITE)
