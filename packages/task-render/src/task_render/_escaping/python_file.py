@@ -135,7 +135,8 @@ def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str
     elif any(map(rules.ends_in_backslash, (before, _UNFINISHED_ESCAPE.sub("", before[-12:])))):
         return rules.after_escape(where, slot)
     else:
-        write = _bytes_escaper(quotes) if "b" in prefix else _escaper(quotes)
+        escape = _bytes_escaper(quotes) if "b" in prefix else _escaper(quotes)
+        write = rules.keeping_quotes_apart(escape, quotes, before, after)
     if "f" in prefix or "t" in prefix:
         if _has_open_field(before):
             return Place("inside the braces of an f-string", rules.word(rules.RAW))

@@ -111,8 +111,17 @@ def closing_pattern(quotes: str, before: str, after: str) -> str:
         return f"{mark}|\n"
     left, right = before.endswith(mark), after.startswith(mark) or not after
     edges = [rf"\A{mark}"] * left + [rf"{mark}\Z"] * right
-    joins = [r"\A\Z"] if (before[-2:] + after[:2]).count(mark) > 2 and left and right else []
-    return "|".join([quotes, *edges, *joins])
+    return "|".join([quotes, *edges, *[r"\A\Z"] * _joins_if_empty(quotes, before, after)])
+
+
+def keeping_quotes_apart(escape: Writer, quotes: str, before: str, after: str) -> Writer:
+    """For a long string with escapes, in which a backslash and a line break stand for nothing."""
+    joins = len(quotes) == 3 and _joins_if_empty(quotes, before, after)
+    return (lambda text: escape(text) or "\\\n") if joins else escape
+
+
+def _joins_if_empty(quotes: str, before: str, after: str) -> bool:
+    return quotes in before[-2:] + (after + quotes)[:2]
 
 
 def quoted_again(

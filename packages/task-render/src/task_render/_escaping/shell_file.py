@@ -78,7 +78,11 @@ def _place(skeleton: Skeleton, script: Script, slot: Span) -> Place:
         return Place("in the #! line", rules.word(rules.RAW)) if is_first_line else rules.comment()
     if _is_evaluated(node):
         return Place("inside backticks, ${...} or arithmetic", rules.word(_VIA_VARIABLE))
-    return _in_word(skeleton, slot, node)
+    place = _in_word(skeleton, slot, node)
+    if any(above.type == "array" for above in ancestors(node)):
+        rule = "bash corrupts this character in an array's literal"
+        return _guarded(place, "[\1\x7f]", rule, _VIA_VARIABLE)
+    return place
 
 
 def _is_evaluated(node: Node) -> bool:

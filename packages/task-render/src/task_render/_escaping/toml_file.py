@@ -34,7 +34,8 @@ def _place(skeleton: Skeleton, slot: Span, token: re.Match[str]) -> Place:
     before, after = skeleton.text[start : slot[0]], skeleton.text[slot[1] : end]
     beside = [skeleton.touches_slot(edge) for edge in slot]
     if quotes[0] == '"':
-        where, write = "inside a TOML string", _escaper(quotes)
+        where = "inside a TOML string"
+        write = rules.keeping_quotes_apart(_escaper(quotes), quotes, before, after)
         if rules.ends_in_backslash(re.sub("[uU][0-9a-fA-F]{0,7}$", "", before)):
             return rules.after_escape(where, slot)
         # A line-ending backslash eats the white space after it; an opening quote, one line break.
@@ -50,7 +51,7 @@ def _place(skeleton: Skeleton, slot: Span, token: re.Match[str]) -> Place:
         rule = "there are no escapes, so a value can't hold this quote or a control character"
         write = rules.refusing(f"{closing}|{_CONTROL}{lost_break}", rule, fix)
     if len(quotes) == 3 and not before:
-        write = _keeping_first_line_break(write, after)
+        write = _keeping_first_line_break(write, "\n" if beside[1] else after)
     width = 2 if quotes == '"' else 1
     inner = rules.quoted_again(skeleton.text[start:end], start, slot, write, "shell", width)
     return inner or Place(where, write)
