@@ -86,6 +86,7 @@ def test_no_name_no_change(text):
     [
         ("\n[task\n", "not valid TOML", 2),
         ("[task]\n\nname = 'x'\n", "'x' is not a Harbor name", 3),
+        ("a = 1\nb\xa0= 2", r"at '\\xa0'", 2),
         ("[task]\nname = 3\n", "must be a string", None),
     ],
 )

@@ -28,7 +28,10 @@ def load_toml(text: str) -> dict[str, Any]:
         raise NamingError("the TOML", "is nested too deeply.") from None
     except ValueError as error:
         # Before Python 3.14 the position is only in the message.
-        at = re.search(r" \(at line (\d+), column \d+\)", str(error))
+        at = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
         reason = str(error).replace(at[0], "") if at else error
         line = int(at[1]) if at else text.rstrip().count("\n") + 1
-        raise NamingError("this", f"is not valid TOML: {reason}.", line) from None
+        # A no-break space, a curly quote or a bare CR looks fine in an editor, so name it.
+        found = text.split("\n")[line - 1][int(at[2]) - 1 :][:1] if at else ""
+        seen = f", at {found!a}" if found else ""
+        raise NamingError("this", f"is not valid TOML: {reason}{seen}.", line) from None

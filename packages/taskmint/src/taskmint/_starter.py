@@ -23,6 +23,8 @@ _SAMPLE_ROWS = """\
 """
 _TASK_TOML = """\
 schema_version = "1.4"
+# The verifier has a container of its own, and gets only these files from the agent's.
+artifacts = ["/app/answer.txt"]
 
 [task]
 # Each task is named <org>/<its id>.
@@ -33,6 +35,7 @@ description = "Answer a question."
 timeout_sec = 300.0
 
 [verifier]
+environment_mode = "separate"
 timeout_sec = 60.0
 """
 _DATASET_TOML = """\

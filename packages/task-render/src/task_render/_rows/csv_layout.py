@@ -20,10 +20,18 @@ class TableLayout:
     delimiter: str
     quoted: bool = True
     header_line: int = 1
+    spaced: bool = False
+    """Whether a space follows each delimiter, as people type it."""
 
     def records(self, lines: Iterable[str], *, strict: bool = True) -> Any:
         quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, strict=strict)
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quoting=quoting,
+            skipinitialspace=self.spaced,
+            strict=strict,
+        )
 
 
 @attrs.frozen
@@ -65,9 +73,12 @@ def _fit(sample: Sequence[str], delimiter: str) -> tuple[tuple[int, bool], Table
     if not records:
         return (0, sound), layout
     at = _header_index(records)
-    width = len(records[at].cells)
+    header_line, width = records[at].line, len(records[at].cells)
+    if width > 1 and all(cell.startswith(" ") for cell in records[at].cells[1:]):
+        layout = attrs.evolve(layout, spaced=True)
+        records = list(_records(sample, layout))
     agreeing = sum(len(record.cells) == width for record in records[at:]) if width > 1 else 0
-    return (agreeing, sound), attrs.evolve(layout, header_line=records[at].line)
+    return (agreeing, sound), attrs.evolve(layout, header_line=header_line)
 
 
 def _has_sound_quotes(sample: Sequence[str], layout: TableLayout) -> bool:

@@ -89,6 +89,10 @@ def csv_rows(
             problems.add(
                 Problem(message, name, line, fix + _TITLE_FIX.format(header_line)), "cells"
             )
+        elif len(cells) == 1 < len(header):
+            message = "this line has no delimiter, so it could be a note or a row with one cell."
+            fix = "Delete it, or add delimiters for its empty cells."
+            problems.add(Problem(message, name, line, fix), "note")
         elif cells == header and len(header) > 1:
             problems.add(
                 Problem("this row repeats the header.", name, line, "Delete it."), "header"

@@ -15,7 +15,7 @@ from templating import MissingFieldError, Pattern, did_you_mean, resolve
 _RESERVED_PREFIX = "_ng_"
 _SOURCE_ID = "source_task_id"
 _NO_ID = object()
-_ROWS_BEFORE_COUNTING = 2_000
+_ROWS_BETWEEN_ESTIMATES = 2_000
 _NUMBERED_IDS = "--id 'task-{{ row_number }}'"
 DERIVE_IDS = f"Correct it, or derive ids: --id '{{{{ task_id | slug }}}}' or {_NUMBERED_IDS}."
 
@@ -55,6 +55,7 @@ class RowReader:
         self._limit, self._only = limit, None if only is None else dict.fromkeys(only)
         self._seen: dict[str, tuple[str, str, int]] = {}
         self._rows_read = 0
+        self._counted = False
 
     @property
     def is_partial(self) -> bool:
@@ -74,7 +75,9 @@ class RowReader:
         try:
             for number, (source, line, record) in enumerate(self.source.records(problems), 1):
                 self._rows_read = number
-                if number > MAX_ROWS or (number == _ROWS_BEFORE_COUNTING and self._is_too_long()):
+                if number > MAX_ROWS or (
+                    not number % _ROWS_BETWEEN_ESTIMATES and self._is_too_long()
+                ):
                     message = f"there are more rows than the limit of {MAX_ROWS // 10**6} million."
                     problems.add(Problem(message, source, fix="Split them into several datasets."))
                     return
@@ -97,8 +100,11 @@ class RowReader:
 
     def _is_too_long(self) -> bool:
         """Look ahead, so that a source over the limit is refused now and not an hour from now."""
-        near_the_limit = (self.estimate() or 0) > MAX_ROWS // 2
-        return near_the_limit and self._limit is None and self.source.has_too_many_rows()
+        estimate = self.source.estimate(self._rows_read) or 0
+        if self._counted or self._limit is not None or estimate < MAX_ROWS // 2:
+            return False
+        self._counted = True
+        return self.source.has_too_many_rows()
 
     def _missing_rows(self) -> Iterator[Problem]:
         if not self._seen:
