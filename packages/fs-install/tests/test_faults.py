@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 from folders import entries, in_child, read, state_files
 
-from fs_install import InstallError, _system, install
+from fs_install import InstallError, install
+from fs_install._disk import system
 
 OLD = {
     "same": b"1",
@@ -51,7 +52,7 @@ def install_with_fault(out, step, fault, can_exchange):
 
     for name in OPERATIONS.split():
         setattr(os, name, faulty(getattr(os, name)))
-    _system._call = faulty(_system._call if can_exchange else unsupported)
+    system._call = faulty(system._call if can_exchange else unsupported)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         install(out, entries(NEW))
@@ -106,10 +107,10 @@ def test_a_second_crash_does_not_forget_the_first(tmp_path):
 
 @pytest.mark.parametrize("count", [1, 100])
 def test_everything_is_flushed_before_the_first_swap(tmp_path, monkeypatch, count):
-    events, fsync, call = [], os.fsync, _system._call
+    events, fsync, call = [], os.fsync, system._call
     monkeypatch.setattr(os, "fsync", lambda fd: events.append(os.fstat(fd).st_ino) or fsync(fd))
     monkeypatch.setattr(
-        _system, "_call", lambda name, *rest: events.append(name) or call(name, *rest)
+        system, "_call", lambda name, *rest: events.append(name) or call(name, *rest)
     )
     install(tmp_path / "out", entries({str(n): {"d/f": b"x"} for n in range(count)}))
     before = events[: next(i for i, event in enumerate(events) if str(event).startswith("rename"))]

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from folders import entries, in_child, read, state_files
 
-from fs_install import InstallError, Policy, _system, install
+from fs_install import InstallError, Policy, install
+from fs_install._disk import system
 
 OLD = {"file": b"1", "folder": {"a": b"1", "d/b": b"1"}, "gone": {"d/a": b"1"}}
 NEW = {"file": b"2", "folder": {"a": b"2", "d/b": b"2"}, "new": {"a": b"2"}}
@@ -93,7 +94,7 @@ def test_without_an_exchange_the_report_says_so(tmp_path, monkeypatch, code):
     def unsupported(*_):
         raise OSError(code, os.strerror(code))
 
-    monkeypatch.setattr(_system, "_call", unsupported)
+    monkeypatch.setattr(system, "_call", unsupported)
     install(tmp_path / "out", entries(OLD))
     assert install(tmp_path / "out", entries(NEW)).not_atomic == ("folder",)
     assert read(tmp_path / "out") == NEW

@@ -71,14 +71,14 @@ def test_record_files():
     "name", ['"org/x"', "'org/x'", '"""\norg/x"""', "'''org/x'''", '"org\\u002fx"']
 )
 def test_renaming_changes_only_the_name(text, name):
-    renamed = TaskToml.parse(text.replace("@", name)).renamed("q1")
+    renamed = TaskToml.parse(text.replace("@", name)).named("q1")[0]
     assert renamed == text.replace("@", '"org/q1"')
     assert tomllib.loads(renamed)["task"]["name"] == "org/q1"
 
 
 @pytest.mark.parametrize("text", ["", "task = 1\n", "[task]\n[metadata]\nname = 'a/b'\n"])
 def test_no_name_no_change(text):
-    assert TaskToml.parse(text).renamed("any id") == text
+    assert TaskToml.parse(text).named("any id") == (text, None)
 
 
 @pytest.mark.parametrize(

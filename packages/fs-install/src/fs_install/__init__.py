@@ -12,6 +12,7 @@ from fs_install._errors import (
     NewerRecordError,
 )
 from fs_install._install import install, plan
+from fs_install._installed import Installed
 from fs_install._policy import Policy
 from fs_install._reading import copy_entry
 from fs_install._report import Progress, Report
@@ -22,6 +23,7 @@ __all__ = [
     "Content",
     "Entry",
     "InstallError",
+    "Installed",
     "Layout",
     "LockTimeoutError",
     "NewerRecordError",

@@ -9,16 +9,19 @@ from pathlib import Path
 
 import attrs
 
-from fs_install import _system
+from fs_install._disk import system
 from fs_install._disk.steps import Outcome, settle
 from fs_install._disk.version import Version
-from fs_install._installed import Installed
+from fs_install._inventory import Inventory
 from fs_install._pool import Pool
-from fs_install._prepare import PATHS_PER_BATCH, Changes
+from fs_install._prepare import Changes
 from fs_install._reading import copy_path
+from fs_install._record import Recorded
 from fs_install._report import Report, Reporter
 from fs_install._state import JOURNAL, RECORD, StateFolder
 from fs_install._swap import swap
+
+_SWAPS_PER_WAVE = 640
 
 
 @attrs.frozen
@@ -26,7 +29,7 @@ class Commit:
     folder: str
     root: int
     state: StateFolder
-    installed: Installed
+    inventory: Inventory
     litter: tuple[str, ...]
     pool: Pool
     reporter: Reporter
@@ -35,7 +38,7 @@ class Commit:
         report = changes.report()
         if (
             not changes.outcomes
-            and self.installed.record_is_exact
+            and self.inventory.record_matches(changes.wanted)
             and not self.state.needs_mending()
         ):
             return report
@@ -49,17 +52,10 @@ class Commit:
 
         with _interrupts_deferred():
             self.state.hold()
-            not_atomic = []
-            for done, outcome in enumerate(swaps, 1):
-                if not swap(self.folder, self.root, outcome):
-                    not_atomic.append(outcome.name)
-                self.reporter.tell("swapping", done, len(swaps))
-            parents = {os.path.dirname(o.name + o.part) or "." for o in swaps}
-            _system.flush(self.root, parents)
-
-            versions: dict[str, Version | None] = dict(self.installed.recorded)
+            not_atomic, settled = self._swap_all(swaps)
+            versions: dict[str, Version | None] = dict(self.inventory.recorded)
             versions.update({outcome.name: outcome.version for outcome in changes.outcomes})
-            for outcome, (stamps, edited) in zip(swaps, self._settle(swaps), strict=True):
+            for outcome, (stamps, edited) in zip(swaps, settled, strict=True):
                 if outcome.version:
                     versions[outcome.name] = Version(*outcome.version[:2], stamps)
                 if edited:
@@ -72,11 +68,10 @@ class Commit:
         """Flush what is staged, and a journal that says it is ours once it is in place."""
         self.reporter.tell("flushing")
         staged_by = self.state.clock()
-        _system.flush(self.root, self._staged_paths(swaps, saved))
-        coming = [(outcome.name, outcome.version) for outcome in swaps if outcome.version]
-        journal = [*self._journal_for(list(self.installed.journal)), *coming]
-        # Only the record's stamps are trusted.
-        self.state.write(JOURNAL, ((name, Version(*version[:2])) for name, version in journal))
+        system.flush(self.root, self._staged_paths(swaps, saved))
+        # Only the record's stamps and keys are trusted.
+        coming = [(o.name, Version(*o.version[:2]), "") for o in swaps if o.version]
+        self.state.write(JOURNAL, [*self._journal_for(list(self.inventory.journal)), *coming])
         if self.state.clock_after(staged_by) > staged_by:
             return swaps
         # An edit right after its swap could have the same time as the staged file.
@@ -93,30 +88,33 @@ class Commit:
             top = Path(self.folder, place)
             yield from (str(path) for path in (top, *top.rglob("*")) if not path.is_symlink())
 
-    def _settle(self, swaps: Sequence[Outcome]) -> list[tuple[bytes, bool]]:
-        now = self.state.clock_after(self.state.clock())
-        results, batch, paths = [], [], 0
-        for count, outcome in enumerate(swaps, 1):
-            owned = self.installed.owned(outcome.name)
-            batch.append((outcome, owned))
-            paths += max(len(v.nodes) if v else 1 for v in (outcome.version, *owned))
-            if paths >= PATHS_PER_BATCH or count == len(swaps):
-                results.append(self.pool.submit(settle, batch, self.litter, now))
-                batch, paths = [], 0
-        return [result for settled in results for result in settled()]
+    def _swap_all(self, swaps: Sequence[Outcome]) -> tuple[list[str], list[tuple[bytes, bool]]]:
+        """The names that took two steps, and what `settle` says of each swap."""
+        not_atomic, settling = [], []
+        # Workers settle one wave while the next is swapped.
+        for start in range(0, len(swaps), _SWAPS_PER_WAVE):
+            wave = swaps[start : start + _SWAPS_PER_WAVE]
+            for done, outcome in enumerate(wave, start + 1):
+                if not swap(self.folder, self.root, outcome):
+                    not_atomic.append(outcome.name)
+                self.reporter.tell("swapping", done, len(swaps))
+            now = self.state.clock_after(self.state.clock())
+            with_owned = [(outcome, self.inventory.owned(outcome.name)) for outcome in wave]
+            settling.append(self.pool.submit(settle, with_owned, self.litter, now))
+        return not_atomic, [result for settled in settling for result in settled()]
 
     def _write_record(self, versions: dict[str, Version | None], changes: Changes) -> None:
-        names = [*changes.wanted, *changes.kept]
-        self.state.write(RECORD, ((n, version) for n in names if (version := versions.get(n))))
+        keys = {**changes.wanted, **{n: self.inventory.keys.get(n, "") for n in changes.kept}}
+        self.state.write(RECORD, ((n, v, key) for n, key in keys.items() if (v := versions.get(n))))
         # Kept entries were not looked at, so which version they are is still an open question.
         if unsettled := self._journal_for(changes.kept):
             self.state.write(JOURNAL, unsettled)
         else:
             self.state.delete(JOURNAL)
 
-    def _journal_for(self, names: Sequence[str]) -> list[tuple[str, Version]]:
-        journal = self.installed.journal
-        return [(name, v) for name in names for v in dict.fromkeys(journal.get(name, ()))]
+    def _journal_for(self, names: Sequence[str]) -> list[Recorded]:
+        journal = self.inventory.journal
+        return [(name, v, "") for name in names for v in dict.fromkeys(journal.get(name, ()))]
 
     def _save_copy(self, name: str) -> str:
         place = self.state.place_for_saving(name)

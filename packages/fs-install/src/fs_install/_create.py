@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable
 
-from fs_install import _system
+from fs_install._disk import system
 from fs_install._disk.version import Version
 from fs_install._disk.write import write_tree
-from fs_install._entry import Entry, StrPath
+from fs_install._entry import Entry, StrPath, checked_name
 from fs_install._errors import Conflict, ConflictError, failing_as_install_error
 
 
@@ -17,10 +17,10 @@ def create(folder: StrPath, entries: Iterable[Entry]) -> None:
         os.makedirs(path, exist_ok=True)
         root = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
         try:
-            if taken := [Conflict(entry.name) for entry in new if _system.exists(root, entry.name)]:
+            if taken := [Conflict(entry.name) for entry in new if system.exists(root, entry.name)]:
                 raise ConflictError(path, tuple(taken))
             for entry in new:
                 tree = Version(entry.layout.nodes, entry.digests).tree()
-                write_tree(root, entry.name, tree, entry.sources())
+                write_tree(root, checked_name(entry.name), tree, entry.sources())
         finally:
             os.close(root)

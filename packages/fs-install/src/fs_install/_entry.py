@@ -1,9 +1,9 @@
 """What a caller wants installed."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Self
 
@@ -37,11 +37,9 @@ class Content:
         with failing_as_install_error(""), open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
             if size > hold:
-                return cls(
-                    hashlib.file_digest(file, "sha256").digest(), os.path.abspath(path), size
-                )
+                return cls(file_digest(file, "sha256").digest(), os.path.abspath(path), size)
             data = file.readall()
-        return cls(hashlib.sha256(data).digest(), data, len(data))
+        return cls(sha256(data).digest(), data, len(data))
 
     def read(self) -> bytes:
         return self.source if isinstance(self.source, bytes) else Path(self.source).read_bytes()
@@ -79,31 +77,32 @@ class Layout:
         return cls(tuple(nodes.items()))
 
 
-@attrs.frozen(init=False)
+@attrs.frozen
 class Entry:
-    """One top-level file or folder. `contents` has one item for each of `layout.files`."""
+    """One top-level file or folder. Make one with its class methods."""
 
     name: str
     layout: Layout
     contents: Sequence[bytes | Content] = attrs.field(repr=False, eq=False)
     digests: bytes = attrs.field(repr=False)
     """The raw SHA-256 of each file, joined."""
+    key: str = attrs.field(default="", eq=False)
+    """Stands for all that the entry was made from. See `Installed.made_from`."""
 
-    def __init__(self, name: str, layout: Layout, contents: Sequence[bytes | Content]) -> None:
-        if not is_safe_name(name) or name.lower() == STATE_FOLDER:
-            raise InstallError(name, "can't be the name of an entry")
-        sha256 = hashlib.sha256
-        digests = b"".join(
-            [sha256(c).digest() if isinstance(c, bytes) else c.digest for c in contents]
-        )
-        if len(digests) != DIGEST_BYTES * len(layout.files):
+    @classmethod
+    def from_layout(
+        cls, name: str, layout: Layout, contents: Sequence[bytes | Content], key: str = ""
+    ) -> Self:
+        """An entry with one of `contents` for each of `layout.files`."""
+        if len(contents) != len(layout.files):
             raise InstallError(name, "needs one content for each file of its layout")
-        self.__attrs_init__(name, layout, tuple(contents), digests)
+        digests = [sha256(c).digest() if isinstance(c, bytes) else c.digest for c in contents]
+        return cls(checked_name(name), layout, tuple(contents), b"".join(digests), key)
 
     @classmethod
     def file(cls, name: str, content: bytes | Content, *, mode: int = 0o644) -> Self:
         """A single file."""
-        return cls(name, Layout((("", FILE | mode & 0o777),)), [content])
+        return cls.from_layout(name, Layout((("", FILE | mode & 0o777),)), [content])
 
     @classmethod
     def folder(
@@ -115,7 +114,7 @@ class Entry:
     ) -> Self:
         """A folder of `files` by relative path, with mode 644 unless `modes` says otherwise."""
         layout = Layout.folder((path, (modes or {}).get(path, 0o644) & 0o777) for path in files)
-        return cls(name, layout, list(files.values()))
+        return cls.from_layout(name, layout, list(files.values()))
 
     @classmethod
     def from_path(cls, path: StrPath, name: str | None = None) -> Self:
@@ -129,7 +128,13 @@ class Entry:
                     content = Content.from_path(top + suffix, hold=min(room, _LARGEST_HELD_FILE))
                     room -= content.size if isinstance(content.source, bytes) else 0
                     contents.append(content)
-        return cls(os.path.basename(top) if name is None else name, Layout(tuple(nodes)), contents)
+        return cls.from_layout(
+            os.path.basename(top) if name is None else name, Layout(tuple(nodes)), contents
+        )
+
+    def digest_of(self, index: int) -> bytes:
+        """The SHA-256 of the file at `index` in `layout.files`."""
+        return self.digests[index * DIGEST_BYTES : (index + 1) * DIGEST_BYTES]
 
     def sources(self) -> list[bytes | str]:
         """For each file, its bytes or the path that they are copied from."""
@@ -139,6 +144,12 @@ class Entry:
         """The bytes of one of `layout.files`."""
         content = self.contents[self.layout.files.index(path)]
         return content if isinstance(content, bytes) else content.read()
+
+
+def checked_name(name: str) -> str:
+    if not is_safe_name(name) or name.lower() == STATE_FOLDER:
+        raise InstallError(name, "can't be the name of an entry")
+    return name
 
 
 def _walk(top: str, suffix: str, mode: int) -> Iterator[tuple[str, int]]:

@@ -1,13 +1,14 @@
 """`install` and `plan`: lock, look, prepare and, for an install, commit."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from fs_install._commit import Commit
 from fs_install._entry import STATE_FOLDER, Entry, StrPath
 from fs_install._errors import Conflict, ConflictError, failing_as_install_error
 from fs_install._installed import Installed
+from fs_install._inventory import Inventory
 from fs_install._lock import Turn
 from fs_install._policy import Policy
 from fs_install._pool import Pool
@@ -15,7 +16,7 @@ from fs_install._prepare import Batches, prepare_changes
 from fs_install._report import Progress, Report, Reporter
 from fs_install._state import StateFolder
 
-Entries = Iterable[Entry] | Callable[[Mapping[str, Entry]], Iterable[Entry]]
+Entries = Iterable[Entry] | Callable[[Installed], Iterable[Entry]]
 _DEFAULT_POLICY = Policy()
 
 
@@ -73,23 +74,23 @@ def _run(
         raise ValueError(f"jobs must be at least 1, not {jobs}")
     # With no folder every entry is absent, so no step ever touches the descriptor.
     pool = Pool(folder, -1, 1) if root is None else Pool(folder, root, jobs)
-    installed, state = Installed(folder), None
+    inventory, state = Inventory(), None
     try:
         if root is not None:
             with failing_as_install_error(folder):
                 state = StateFolder(folder, root, policy.litter)
                 if state.is_obstructed and not force:
                     raise ConflictError(folder, (Conflict(STATE_FOLDER),))
-                installed.load(root, state, pool)
-        wanted = entries(installed) if callable(entries) else entries
+                inventory.load(root, state, pool)
+        wanted = entries(Installed(folder, inventory)) if callable(entries) else entries
         batches = Batches(folder, pool, policy.litter, state if write else None)
-        changes = prepare_changes(folder, wanted, installed, policy, batches, reporter)
+        changes = prepare_changes(folder, wanted, inventory, policy, batches, reporter)
         if changes.conflicts and not force:
             raise ConflictError(folder, tuple(changes.conflicts))
         if not write or root is None or state is None:
             return changes.report()
         with failing_as_install_error(folder):
-            commit = Commit(folder, root, state, installed, policy.litter, pool, reporter)
+            commit = Commit(folder, root, state, inventory, policy.litter, pool, reporter)
             return commit.apply(changes)
     finally:
         pool.stop()

@@ -1,78 +1,67 @@
-"""What is in the folder now, and how much of it the record can vouch for."""
+"""The caller's view of what a folder holds, while an install or a plan has it locked."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from fs_install._disk.scan import survey
-from fs_install._disk.version import Version
-from fs_install._entry import STATE_FOLDER, Content, Entry, Layout
-from fs_install._pool import Pool
-from fs_install._state import JOURNAL, RECORD, StateFolder
-
-_PATHS_PER_SURVEY = 4_000
-_PATHS_WORTH_WORKERS = 15_000
+from fs_install._disk.version import DIGEST_BYTES, Version
+from fs_install._entry import Content, Entry, Layout
+from fs_install._inventory import Inventory
 
 
 class Installed(Mapping[str, Entry]):
-    """Every top-level entry by name, foreign ones too."""
+    """Every top-level entry by name, foreign ones too. Files are read only when they must be."""
 
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self.names: set[str] = set()
-        self.recorded: dict[str, Version] = {}
-        self.journal: dict[str, list[Version]] = {}
-        """What unfinished installs were about to put in place."""
-        self.record_is_exact = True
-        self._surveys: dict[str, Callable[[], list[str]]] = {}
-        self._layout: Layout | None = None
+    def __init__(self, folder: str, inventory: Inventory) -> None:
+        self._folder, self._inventory = folder, inventory
+        self._layout = Layout.folder([])
 
-    def load(self, root: int, state: StateFolder, pool: Pool) -> None:
-        """Read the record, and start comparing it with the disk while the caller makes entries."""
-        versions = state.read(RECORD)
-        if sum([len(version.nodes) for _, version in versions]) >= _PATHS_WORTH_WORKERS:
-            pool.go_parallel()
-        self.names = set(os.listdir(root)) - {STATE_FOLDER}
-        self.recorded = {name: version for name, version in versions if name in self.names}
-        self.record_is_exact = len(self.recorded) == len(versions)
-        for name, version in state.read(JOURNAL):
-            self.journal.setdefault(name, []).append(version)
+    def made_from(self, name: str, key: str) -> Entry | None:
+        """The entry `name`, if it was installed with this `key` and has not been touched since.
 
-        batch, paths = [], 0
-        for count, (name, (nodes, _, stamps)) in enumerate(self.recorded.items(), 1):
-            batch.append((name, nodes, stamps))
-            paths += len(nodes)
-            if paths >= _PATHS_PER_SURVEY or count == len(self.recorded):
-                suspects = pool.submit(survey, batch)
-                self._surveys.update(dict.fromkeys([name for name, _, _ in batch], suspects))
-                batch, paths = [], 0
-
-    def as_recorded(self, name: str) -> Version | None:
-        """The recorded version, if that is exactly what is on disk."""
-        suspects = self._surveys.get(name)
-        return self.recorded[name] if suspects and name not in suspects() else None
-
-    def owned(self, name: str) -> list[Version]:
-        recorded = [self.recorded[name]] if name in self.recorded else []
-        return recorded + self.journal.get(name, [])
+        Wanting it again saves making it anew. That is only right if an equal key always means an
+        equal entry, so the key must cover every input, the code that makes the entry included.
+        """
+        version = (
+            key and self._inventory.keys.get(name) == key and self._inventory.as_recorded(name)
+        )
+        return self._entry(name, version, key) if version else None
 
     def __getitem__(self, name: str) -> Entry:
-        if name not in self.names:
+        if name not in self:
             raise KeyError(name)
-        path = f"{self._folder}/{name}"
-        version = self.as_recorded(name)
-        if version is None:
-            return Entry.from_path(path)
-        if self._layout is None or self._layout.nodes is not version.nodes:
+        if version := self._inventory.as_recorded(name):
+            return self._entry(name, version, "")
+        return Entry.from_path(f"{self._folder}/{name}")
+
+    def _entry(self, name: str, version: Version, key: str) -> Entry:
+        if self._layout.nodes is not version.nodes:
             self._layout = Layout(version.nodes)
-        files = version.tree().items()
-        contents = [Content(digest, path + suffix) for suffix, (_, digest, _) in files if digest]
-        return Entry(name, self._layout, contents)
+        contents = _FilesOnDisk(self._folder, name, self._layout, version.digests)
+        return Entry(name, self._layout, contents, version.digests, key)
 
     def __contains__(self, name: object) -> bool:
-        return name in self.names
+        return name in self._inventory.names
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(self.names))
+        return iter(sorted(self._inventory.names))
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self._inventory.names)
+
+
+class _FilesOnDisk(Sequence[Content]):
+    """Most installed entries are never read, so their contents are described on demand."""
+
+    __slots__ = ("_digests", "_folder", "_layout", "_name")
+
+    def __init__(self, folder: str, name: str, layout: Layout, digests: bytes) -> None:
+        self._folder, self._name, self._layout, self._digests = folder, name, layout, digests
+
+    def __len__(self) -> int:
+        return len(self._layout.files)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(self)[index]
+        path = f"{self._folder}/{self._name}/{self._layout.files[index]}".rstrip("/")
+        return Content(self._digests[index * DIGEST_BYTES :][:DIGEST_BYTES], path)

@@ -34,14 +34,14 @@ class _Worker:
         flags = ["-S", "-P", f"-Xutf8={sys.flags.utf8_mode}", *["-B"] * sys.dont_write_bytecode]
         self._folder = folder
         self._unanswered: deque[list[Any]] = deque()
-        # It shares `root` and so its lock: no other install starts while it lives. In a session
-        # of its own it misses the terminal's Ctrl-C, which is the parent's to act on.
+        # It shares `root` and so its lock: no other install starts while it lives. In a process
+        # group of its own it misses the terminal's Ctrl-C, which is the parent's to act on.
         self._process = subprocess.Popen(
             [sys.executable, *flags, "-c", _BOOTSTRAP, os.path.dirname(__file__)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             pass_fds=[root],
-            start_new_session=True,
+            process_group=0,
         )
         assert self._process.stdin
         assert self._process.stdout

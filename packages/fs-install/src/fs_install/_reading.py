@@ -4,8 +4,7 @@ import os
 import stat
 from pathlib import Path
 
-from fs_install._disk.version import is_safe_name
-from fs_install._entry import StrPath
+from fs_install._entry import StrPath, checked_name
 from fs_install._errors import InstallError, failing_as_install_error
 from fs_install._lock import Turn
 from fs_install._report import Reporter
@@ -19,8 +18,7 @@ def copy_entry(
     It waits for a running install, for at most `timeout` seconds, and installs wait for it.
     """
     real, target = os.path.realpath(folder), os.path.abspath(destination)
-    if not is_safe_name(name):
-        raise InstallError(name, "can't be the name of an entry")
+    checked_name(name)
     if Path(target).resolve().is_relative_to(Path(real, name)):
         raise InstallError(target, "lies inside the entry that is to be copied")
     with Turn(real, timeout, Reporter(None)).to_read(), failing_as_install_error(real):

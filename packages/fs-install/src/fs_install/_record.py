@@ -14,27 +14,35 @@ from fs_install._disk.version import (
     STAMP_BYTES,
     Nodes,
     Version,
-    is_safe_name,
     is_safe_tree,
 )
 from fs_install._errors import NewerRecordError
 
 FORMAT = 1
+Recorded = tuple[str, Version, str]
+"""An entry's name, version and key."""
 
 
-def encode(versions: Iterable[tuple[str, Version]], litter: tuple[str, ...]) -> bytes:
+def encode(versions: Iterable[Recorded], litter: tuple[str, ...]) -> bytes:
     layouts: dict[Nodes, int] = {}
-    names, layout_of, body = [], [], []
-    for name, (nodes, digests, stamps) in versions:
+    names, keys, layout_of, body = [], [], [], []
+    for name, (nodes, digests, stamps), key in versions:
         names.append(name)
+        keys.append(key)
         layout_of.append(layouts.setdefault(nodes, len(layouts)))
         body += [digests, stamps or bytes(STAMP_BYTES * len(nodes))]
-    index = {"litter": litter, "layouts": list(layouts), "names": names, "layout_of": layout_of}
+    index = {
+        "litter": litter,
+        "layouts": list(layouts),
+        "names": names,
+        "keys": keys,
+        "layout_of": layout_of,
+    }
     rest = b"".join([json.dumps(index).encode(), b"\n", *body])
     return json.dumps({"format": FORMAT, "crc32": zlib.crc32(rest)}).encode() + b"\n" + rest
 
 
-def decode(data: bytes, litter: tuple[str, ...], path: str) -> list[tuple[str, Version]]:
+def decode(data: bytes, litter: tuple[str, ...], path: str) -> list[Recorded]:
     """What was encoded, or nothing if it is damaged: then no entry is known to be ours."""
     try:
         index_start = data.find(b"\n") + 1 or len(data)
@@ -49,7 +57,7 @@ def decode(data: bytes, litter: tuple[str, ...], path: str) -> list[tuple[str, V
         return []
 
 
-def _versions(data: bytes, index_start: int, litter: tuple[str, ...]) -> list[tuple[str, Version]]:
+def _versions(data: bytes, index_start: int, litter: tuple[str, ...]) -> list[Recorded]:
     end = data.index(b"\n", index_start) + 1
     index = json.loads(data[index_start:end])
     layouts = [
@@ -59,13 +67,13 @@ def _versions(data: bytes, index_start: int, litter: tuple[str, ...]) -> list[tu
     # A folder's stamp says that it holds nothing but our files and litter, as defined then.
     stamps_hold = tuple(index["litter"]) == litter
     versions = []
-    for name, layout in zip(index["names"], index["layout_of"], strict=True):
+    for name, key, layout in zip(index["names"], index["keys"], index["layout_of"], strict=True):
         nodes, digest_bytes, stamp_bytes = layouts[layout]
         start, middle = end, end + digest_bytes
         end = middle + stamp_bytes
         stamps = data[middle:end] if stamps_hold else b""
-        versions.append((name, Version(nodes, data[start:middle], stamps)))
-    if end != len(data) or not all(map(is_safe_name, index["names"])):
+        versions.append((name, Version(nodes, data[start:middle], stamps), key))
+    if end != len(data):
         raise ValueError
     return versions
 

@@ -2,13 +2,14 @@
 
 import os
 import stat
+import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from fs_install import _record, _system
+from fs_install import _record
+from fs_install._disk import system
 from fs_install._disk.scan import OPEN_FILE
-from fs_install._disk.version import Version
 from fs_install._disk.write import delete, write_file
 from fs_install._entry import STATE_FOLDER
 
@@ -29,6 +30,7 @@ class StateFolder:
         self._kind = self._kind_of(STATE_FOLDER)
         self._staging_is_open = False
         self._undo_creation = False
+        self._flusher: threading.Thread | None = None
 
     @property
     def is_obstructed(self) -> bool:
@@ -43,8 +45,12 @@ class StateFolder:
             or not self._kind_of(_GITIGNORE)
         )
 
-    def read(self, path: str) -> list[tuple[str, Version]]:
-        if self._kind != stat.S_IFDIR or self._kind_of(path) != stat.S_IFREG:
+    def size_of(self, path: str) -> int:
+        is_file = self._kind == stat.S_IFDIR and self._kind_of(path) == stat.S_IFREG
+        return os.lstat(path, dir_fd=self._root).st_size if is_file else 0
+
+    def read(self, path: str) -> list[_record.Recorded]:
+        if not self.size_of(path):
             return []
         with open(os.open(path, OPEN_FILE, dir_fd=self._root), "rb") as file:
             return _record.decode(file.read(), self._litter, f"{self._folder}/{path}")
@@ -61,11 +67,19 @@ class StateFolder:
         if not self._kind_of(_GITIGNORE):
             self._replace(_GITIGNORE, b"*\n")
 
+    def flush_early(self) -> None:
+        """Let the disk work on what is staged while more is being written."""
+        if not (self._flusher and self._flusher.is_alive()):
+            self._flusher = threading.Thread(target=system.start_flushing, args=[self._folder])
+            self._flusher.start()
+
     def hold(self) -> None:
         """From now on the folder knows of entries, so it must stay whatever happens."""
         self._undo_creation = False
 
     def close_staging(self) -> None:
+        if self._flusher:
+            self._flusher.join()
         if self._staging_is_open:
             delete(self._root, STATE_FOLDER if self._undo_creation else STAGING)
 
@@ -81,7 +95,7 @@ class StateFolder:
             time.sleep(0.001)
         return now
 
-    def write(self, path: str, versions: Iterable[tuple[str, Version]]) -> None:
+    def write(self, path: str, versions: Iterable[_record.Recorded]) -> None:
         self._replace(path, _record.encode(versions, self._litter))
 
     def delete(self, path: str) -> None:
@@ -99,11 +113,11 @@ class StateFolder:
     def _replace(self, path: str, data: bytes) -> None:
         draft = f"{STAGING}/draft"
         write_file(self._root, draft, 0o644, data)
-        _system.flush(self._root, [draft])
+        system.flush(self._root, [draft])
         if self._kind_of(path) == stat.S_IFDIR:
             delete(self._root, path)
         os.rename(draft, path, src_dir_fd=self._root, dst_dir_fd=self._root)
-        _system.flush(self._root, [STATE_FOLDER, "."])
+        system.flush(self._root, [STATE_FOLDER, "."])
 
     def _kind_of(self, path: str) -> int | None:
         with suppress(FileNotFoundError):

@@ -3,10 +3,8 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from fs_install import _system
+from fs_install._disk import system
 from fs_install._disk.scan import OPEN_FOLDER
 from fs_install._disk.steps import Outcome
 from fs_install._disk.write import delete
@@ -15,23 +13,36 @@ from fs_install._disk.write import delete
 def swap(folder: str, root: int, outcome: Outcome) -> bool:
     """Apply `outcome`, leaving the old part at `outcome.staged`. False if it took two steps."""
     if outcome.action == "create":
-        _system.rename_to_free_name(root, outcome.staged, root, outcome.name)
+        system.rename_to_free_name(root, outcome.staged, root, outcome.name)
         return True
     if outcome.action == "remove":
         return _retire(folder, root, outcome.name, outcome.staged)
-    with _parent_of(root, outcome.name + outcome.part) as (parent, name):
-        try:
-            _system.exchange(root, outcome.staged, parent, name)
-        except FileNotFoundError:  # A deleted file is being repaired.
-            _system.rename_to_free_name(root, outcome.staged, parent, name)
-        except OSError as error:
-            if error.errno not in _system.UNSUPPORTED and error.errno != errno.EXDEV:
-                error.filename = outcome.name + outcome.part
-                raise
-            if _is_folder(root, outcome.staged) or _is_folder(parent, name):
-                _replace_in_two_steps(folder, root, outcome.name, outcome.staged)
-                return False
-            os.rename(outcome.staged, name, src_dir_fd=root, dst_dir_fd=parent)
+    *steps, name = (outcome.name + outcome.part).split("/")
+    opened = [root]
+    try:
+        for step in steps:  # One by one, so that a planted link is not followed.
+            opened.append(os.open(step, OPEN_FOLDER, dir_fd=opened[-1]))
+        return _replace(folder, root, outcome.staged, opened[-1], name)
+    except OSError as error:
+        error.filename = outcome.name + outcome.part
+        raise
+    finally:
+        for descriptor in opened[1:]:
+            os.close(descriptor)
+
+
+def _replace(folder: str, root: int, staged: str, parent: int, name: str) -> bool:
+    try:
+        system.exchange(root, staged, parent, name)
+    except FileNotFoundError:  # A deleted file is being repaired.
+        system.rename_to_free_name(root, staged, parent, name)
+    except OSError as error:
+        if error.errno not in system.UNSUPPORTED and error.errno != errno.EXDEV:
+            raise
+        if parent == root and (_is_folder(root, staged) or _is_folder(root, name)):
+            _replace_in_two_steps(folder, root, name, staged)
+            return False
+        os.rename(staged, name, src_dir_fd=root, dst_dir_fd=parent)
     return True
 
 
@@ -69,17 +80,3 @@ def _rename(root: int, old: str, new: str) -> None:
 
 def _is_folder(parent: int, path: str) -> bool:
     return stat.S_ISDIR(os.lstat(path, dir_fd=parent).st_mode)
-
-
-@contextmanager
-def _parent_of(root: int, path: str) -> Iterator[tuple[int, str]]:
-    """Open the folder that holds `path` step by step, so that a planted link is not followed."""
-    *folders, name = path.split("/")
-    opened = [root]
-    try:
-        for step in folders:
-            opened.append(os.open(step, OPEN_FOLDER, dir_fd=opened[-1]))
-        yield opened[-1], name
-    finally:
-        for descriptor in opened[1:]:
-            os.close(descriptor)

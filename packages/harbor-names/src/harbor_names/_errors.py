@@ -1,7 +1,6 @@
 """The package's one error, and TOML parsing that raises it."""
 
 import re
-import tomllib
 from typing import Any
 
 
@@ -22,6 +21,8 @@ class NamingError(ValueError):
 
 
 def load_toml(text: str) -> dict[str, Any]:
+    import tomllib
+
     try:
         return tomllib.loads(text)
     except RecursionError:

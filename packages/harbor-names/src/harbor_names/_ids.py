@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import NewType
+from typing import NewType, cast
 
 from harbor_names._errors import NamingError
 from harbor_names._layout import RESERVED_TASK_IDS
@@ -10,6 +10,8 @@ from harbor_names._layout import RESERVED_TASK_IDS
 TaskId = NewType("TaskId", str)
 MAX_TASK_ID_BYTES = 255
 _FORBIDDEN = re.compile(r"\.\.|[/\\\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+# Most ids are like this, and no rule can apply to them: every reserved name has a dot.
+_ORDINARY = re.compile(rf"[\w-]{{1,{MAX_TASK_ID_BYTES}}}", re.ASCII)
 _MOST_SHOWN = 60
 
 
@@ -22,6 +24,8 @@ def collision_key(name: str) -> str:
 
 def checked_task_id(value: object) -> TaskId:
     """`value` as an id: a string, or an integer taken as its digits. Raises `NamingError`."""
+    if type(value) is str and _ORDINARY.fullmatch(value):
+        return cast(TaskId, value)
     text = str(value) if type(value) is int else value
     if not isinstance(text, str):
         rule = "must be a string or an integer."

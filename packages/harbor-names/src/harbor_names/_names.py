@@ -4,7 +4,7 @@ import re
 
 from harbor_names._errors import NamingError
 
-_PART = "[a-zA-Z0-9][a-zA-Z0-9._-]*"
+_PART = r"[a-zA-Z0-9][a-zA-Z0-9_-]*+(?:\.(?!\.)[a-zA-Z0-9_-]*+)*+"
 _NAME = re.compile(f"{_PART}/{_PART}")
 _RULE = (
     "is not a Harbor name: that is <org>/<name>, where each part starts with a letter or digit, "
@@ -14,13 +14,13 @@ _RULE = (
 
 def is_harbor_name(name: object) -> bool:
     """Whether Harbor accepts `name` for a task or a dataset."""
-    return isinstance(name, str) and _NAME.fullmatch(name) is not None and ".." not in name
+    return isinstance(name, str) and _NAME.fullmatch(name) is not None
 
 
 def checked_name(name: object, line: int | None = None) -> str:
-    if not is_harbor_name(name):
-        raise NamingError(repr(name), _RULE, line)
-    return str(name)
+    if isinstance(name, str) and _NAME.fullmatch(name):
+        return name
+    raise NamingError(repr(name), _RULE, line)
 
 
 def task_name_for(template_name: str, task_id: str) -> str:

@@ -42,17 +42,12 @@ class TaskToml:
                 return cls(text[:start], checked_name(name, line), text[end:])
         raise NamingError(f"[task].name, {name!r},", 'must be a string such as "org/name".')
 
-    def name_for(self, task_id: str) -> str | None:
-        """The Harbor name of the task `task_id`, or None if tasks are not named."""
-        return self.name and checked_name(f"{self.name.partition('/')[0]}/{task_id}")
-
-    def renamed(self, task_id: str) -> str:
-        """The text for the task `task_id`."""
-        return self.with_name(self.name_for(task_id))
-
-    def with_name(self, name: str | None) -> str:
-        """The text, given what `name_for` returned."""
-        return self.before if name is None else f'{self.before}"{name}"{self.after}'
+    def named(self, task_id: str) -> tuple[str, str | None]:
+        """The text for the task `task_id`, and its Harbor name if tasks are named."""
+        if self.name is None:
+            return self.before, None
+        name = checked_name(f"{self.name.partition('/')[0]}/{task_id}")
+        return f'{self.before}"{name}"{self.after}', name
 
 
 def _task_name(document: dict[str, Any]) -> object:

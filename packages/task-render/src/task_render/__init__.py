@@ -3,7 +3,7 @@
 It writes nothing.
 """
 
-from task_render._file_names import SKIPPED_FILES, TEMPLATE_MARKER, rendered_name
+from task_render._file_names import SKIPPED_FILES, TEMPLATE_MARKER, on_disk, rendered_name
 from task_render._folder import check_template_folder, is_template_folder
 from task_render._problems import ParameterizedError, Problem, Problems, printable
 from task_render._prose import parse_pattern, render_text
@@ -24,6 +24,7 @@ __all__ = [
     "Template",
     "check_template_folder",
     "is_template_folder",
+    "on_disk",
     "parse_pattern",
     "printable",
     "render_text",

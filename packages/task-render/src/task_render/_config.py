@@ -1,6 +1,5 @@
 """Each task's `task.toml`: rendered if it is marked, and then named."""
 
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -21,7 +20,7 @@ class PlainConfig:
         self._text, self._file = text, file
         self._strays = stray_placeholders(text)
         try:
-            self.toml = TaskToml.parse(text)
+            self.naming = TaskToml.parse(text)
         except NamingError as error:
             fix = _RENAME if self._strays else "Correct that line."
             raise refusal(str(error), file, error.line, fix) from None
@@ -34,8 +33,7 @@ class PlainConfig:
                 raise ParameterizedError(
                     Problem.in_text(message, self._file, self._text, span, _RENAME)
                 )
-        name = _name_for(self.toml, task_id, self._file)
-        return self.toml.with_name(name), name
+        return _named(self.naming, task_id, self._file)
 
 
 class MarkedConfig:
@@ -44,25 +42,27 @@ class MarkedConfig:
         pattern = parse_pattern(text, file)
         self.text_file = TextFile(text, pattern, file, "task.toml")
         self._always_valid = self._with_marked_name(text, pattern)
+        self.naming = self._always_valid[0] if self._always_valid else None
 
     def render(self, task_id: str, fields: Values, extras: Values) -> tuple[str, str | None]:
         if self._always_valid:
             toml, text_file = self._always_valid
-            name = _name_for(toml, task_id, self._file)
+            _, name = _named(toml, task_id, self._file)
             return text_file.render(fields, extras).replace(_NAME_MARK, name or ""), name
         try:
             toml = TaskToml.parse(self.text_file.render(fields, extras))
         except NamingError as error:
             fix = "Correct the template's line, or the row."
             raise refusal(f"once rendered, {error}", self._file, error.line, fix) from None
-        name = _name_for(toml, task_id, self._file)
-        return toml.with_name(name), name
+        return _named(toml, task_id, self._file)
 
     def _with_marked_name(self, text: str, pattern: Pattern) -> tuple[TaskToml, TextFile] | None:
         """If no row can break the file or move its name: the file with a mark for that name.
 
         Parsing takes ten times as long as the rest of a row, so it is done here, once, on probes.
         """
+        import tomllib
+
         if any("raw" in placeholder.filters for placeholder in pattern.placeholders):
             return None
         with suppress(NamingError, tomllib.TOMLDecodeError):
@@ -102,8 +102,8 @@ def _keys(value: object) -> list[object]:
     return [_keys(item) for item in value] if isinstance(value, list) else []
 
 
-def _name_for(toml: TaskToml, task_id: str, file: str) -> str | None:
+def _named(toml: TaskToml, task_id: str, file: str) -> tuple[str, str | None]:
     try:
-        return toml.name_for(task_id)
+        return toml.named(task_id)
     except NamingError as error:
         raise refusal(f"the task's name {error}", file, fix=DERIVE_IDS) from None

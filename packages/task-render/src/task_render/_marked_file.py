@@ -36,6 +36,10 @@ class MarkedFile(Generic[T]):
         self._by_language: dict[tuple[str, str], TextFile] = {}
 
     @property
+    def attaches(self) -> bool:
+        return self._attached is not None
+
+    @property
     def changes_layout(self) -> bool:
         """Whether tasks may differ in what paths this gives them."""
         return bool(self._attached or self._name.placeholders)

@@ -3,8 +3,7 @@
 import json
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -17,7 +16,6 @@ from task_render._decoding import check_runnable, text_of
 from task_render._file_names import (
     CONFIG_FILE,
     DATA_FILE,
-    on_disk,
     rendered_name,
     stray_placeholders,
 )
@@ -46,10 +44,6 @@ class Task(Generic[T]):
     """`(path, st_mode)` of every file and folder. Tasks with the same paths share one tuple."""
     contents: Sequence[bytes | T]
     """One for each file in `paths`."""
-
-    @property
-    def folder_name(self) -> str:
-        return on_disk(self.row.task_id)
 
     def files(self) -> dict[str, bytes | T]:
         paths = [path for path, mode in self.paths if not stat.S_ISDIR(mode)]
@@ -96,7 +90,8 @@ class Template(Generic[T]):
         self._strays: list[tuple[str, str]] = []
 
         left_out |= identities([] if files is None else [files])
-        for source in read_folder(folder, load, left_out, problems):
+        self.sources = read_folder(folder, load, left_out, problems)
+        for source in self.sources:
             try:
                 self._add(source, os.path.join(folder, source.path))
             except ParameterizedError as error:
@@ -155,17 +150,16 @@ class Template(Generic[T]):
                 f"this and {origins[path]} would both be {path}.", file, fix="Rename or delete it."
             )
 
-    def tasks(self, rows: Iterable[Row]) -> Iterator[Task[T]]:
-        """The task of each good row. Every fault of the others goes to `problems`."""
-        for row in rows:
-            extras = {"task_id": row.task_id, "row_number": row.number}
-            try:
-                if self._config:
-                    yield self._task(self._config, row, row.fields, extras)
-                    continue
-            except (UnfitRowError, ParameterizedError):
-                pass
-            self._report(row, extras)
+    def task(self, row: Row) -> Task[T] | None:
+        """The row's task, or None once each of its faults has gone to `problems`."""
+        extras = {"task_id": row.task_id, "row_number": row.number}
+        try:
+            if self._config:
+                return self._task(self._config, row, row.fields, extras)
+        except (UnfitRowError, ParameterizedError):
+            pass
+        self._report(row, extras)
+        return None
 
     def _task(
         self, config: PlainConfig | MarkedConfig, row: Row, fields: Values, extras: Values
@@ -224,14 +218,11 @@ class Template(Generic[T]):
             return False
         return True
 
-    def harbor_name_in(self, task_id: str, task_toml: bytes) -> str | None:
-        """The name in the `task.toml` of a task that was rendered earlier, if it has one."""
-        try:
-            text = task_toml.decode()
-            if isinstance(self._config, PlainConfig):  # Parsing is slow, and seldom needed.
-                with suppress(NamingError):
-                    if self._config.toml.renamed(task_id) == text:
-                        return self._config.toml.name_for(task_id)
-            return TaskToml.parse(text).name
-        except (NamingError, UnicodeDecodeError):
-            return None
+    @property
+    def reads_attachments(self) -> bool:
+        return any(marked_file.attaches for marked_file in self._varying)
+
+    @property
+    def naming(self) -> TaskToml | None:
+        """What names every task, unless the name's place or org depends on the row."""
+        return self._config.naming if self._config else None

@@ -37,7 +37,7 @@ def _files(entry: Entry | None) -> dict[str, _File]:
     if entry is None:
         return {}
     modes = [stat.S_IMODE(mode) for _, mode in entry.layout.nodes if stat.S_ISREG(mode)]
-    digests = [entry.digests[start : start + 32] for start in range(0, len(entry.digests), 32)]
+    digests = map(entry.digest_of, range(len(modes)))
     return dict(zip(entry.layout.files, zip(modes, digests, strict=True), strict=True))
 
 

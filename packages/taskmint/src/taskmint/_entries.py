@@ -4,49 +4,49 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from fs_install import Content, Entry, Layout
+from fs_install import Content, Entry, Installed, Layout
 from harbor_names import (
     MANIFEST_FILE,
     METRIC_FILE,
-    DigestRecipe,
-    NamingError,
-    is_ignore_file,
 )
-from task_render import ParameterizedError, Problem, Template
+from task_render import Template, on_disk
+from taskmint._keys import key_function
+from taskmint._listing import Listing
 from taskmint._output import is_task_folder
-from taskmint._source import Source, bytes_of
+from taskmint._source import Source
 
 _layout = lru_cache(maxsize=256)(Layout.folder)
 
 
-def dataset_entries(source: Source, output: str, installed: Mapping[str, Entry]) -> Iterator[Entry]:
+def dataset_entries(source: Source, output: str, installed: Installed) -> Iterator[Entry]:
     """Raises `ParameterizedError` at the end if anything was wrong, so nothing is installed."""
-    template, tasks = source.open()
-    problems, digester = source.problems, _Digester(source.folder)
-    digests: dict[str, str] = {}
-    chosen: set[str] = set()
+    template, rows = source.open()
+    problems, key_of, naming = source.problems, key_function(template), template.naming
+    listing = Listing(source.folder) if template.manifest else None
     paths = None
-    for task in tasks:
-        if problems:
+    for row in rows:
+        name, key = on_disk(row.task_id), key_of(row)
+        if naming and (entry := installed.made_from(name, key)):
+            harbor_name = naming.named(row.task_id)[1] if listing else None
+        elif (task := template.task(row)) and not problems:
+            if task.paths is not paths:
+                paths, layout = task.paths, _layout(task.paths)
+            entry, harbor_name = (
+                Entry.from_layout(name, layout, task.contents, key),
+                task.harbor_name,
+            )
+        else:
             continue
-        if task.paths is not paths:
-            paths, layout = task.paths, _layout(task.paths)
-        entry = Entry(task.folder_name, layout, task.contents)
-        if template.manifest:
-            chosen.add(entry.name)
-            if task.harbor_name:
-                digests[task.harbor_name] = digester.digest(entry)
+        if listing:
+            listing.add(entry, harbor_name)
         yield entry
     problems.raise_if_any()
 
-    if template.manifest and source.reader.is_partial:
+    if listing and source.reader.is_partial:
         for name in installed:
-            if name not in chosen and is_task_folder(f"{output}/{name}"):
-                entry = installed[name]
-                harbor_name = template.harbor_name_in(name, entry.read("task.toml"))
-                if harbor_name and harbor_name not in digests:
-                    digests[harbor_name] = digester.digest(entry)
-    yield from _dataset_files(template, digests)
+            if name not in listing.folders and is_task_folder(f"{output}/{name}"):
+                listing.add_earlier(installed[name], naming)
+    yield from _dataset_files(template, listing.digests if listing else {})
 
 
 def _dataset_files(template: Template[Content], digests: Mapping[str, str]) -> Iterator[Entry]:
@@ -58,36 +58,3 @@ def _dataset_files(template: Template[Content], digests: Mapping[str, str]) -> I
                 listed[METRIC_FILE] = f"sha256:{hashlib.sha256(files[METRIC_FILE][0]).hexdigest()}"
             data = template.manifest.listing(digests, listed).encode()
         yield Entry.file(name, data, mode=mode)
-
-
-class _Digester:
-    """Harbor's digest of each entry. Neighbours mostly share paths and ignore files."""
-
-    def __init__(self, template: str) -> None:
-        self._template = template
-        self._layout: Layout | None = None
-        self._ignore_indexes: list[int] = []
-        self._ignore_contents: list[bytes | Content] | None = None
-
-    def digest(self, entry: Entry) -> str:
-        paths = entry.layout.files
-        if entry.layout is not self._layout:
-            self._layout, self._ignore_contents = entry.layout, None
-            self._ignore_indexes = [i for i, path in enumerate(paths) if is_ignore_file(path)]
-        contents = [entry.contents[index] for index in self._ignore_indexes]
-        if contents != self._ignore_contents:
-            pairs = zip(self._ignore_indexes, contents, strict=True)
-            rules = tuple((paths[i], bytes_of(c).decode(errors="replace")) for i, c in pairs)
-            try:
-                self._ignore_contents, self._recipe = contents, _recipe(paths, rules)
-            except NamingError as error:
-                file = f"{self._template}/{error.subject}"
-                raise ParameterizedError(
-                    Problem(f"this {error.rule}", file, fix="Correct it.")
-                ) from None
-        return self._recipe.digest(entry.digests)
-
-
-@lru_cache(maxsize=256)
-def _recipe(paths: tuple[str, ...], rules: tuple[tuple[str, str], ...]) -> DigestRecipe:
-    return DigestRecipe.for_files(paths, dict(rules))

@@ -38,7 +38,7 @@ def read_rows(template: StrPath) -> list[TaskRow]:
 def rendered_task_toml(text: str, task_id: str, *, where: str) -> str:
     """`text` with `[task].name` set to `<org>/<task_id>`. `where` opens any error message."""
     try:
-        return _parse_task_toml(text).renamed(task_id)
+        return _parse_task_toml(text).named(task_id)[0]
     except harbor_names.NamingError as error:
         raise ParameterizedError(Problem(str(error), str(where), error.line)) from None
 

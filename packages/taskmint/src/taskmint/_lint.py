@@ -7,8 +7,9 @@ from functools import lru_cache, partial
 from typing import Any
 
 from fs_install import Progress
-from harbor_names import DigestRecipe, NamingError, is_ignore_file
+from harbor_names import NamingError, is_ignore_file
 from task_render import Problem
+from taskmint._listing import recipe_for
 from taskmint._source import Source, bytes_of
 
 _BUILD_FILES = ("Dockerfile", "docker-compose.yaml", "singularity-compose.yaml")
@@ -22,22 +23,22 @@ def lint_tasks(
     source: Source, validate: Validator | None, progress: Callable[[Progress], object]
 ) -> int:
     """The number of tasks. Raises `ParameterizedError` with every problem."""
-    template, tasks = source.open()
+    template, rows = source.open()
     count = 0
 
     @lru_cache(maxsize=256)
     def faults(
-        config: str, paths: tuple[tuple[str, int], ...], rules: tuple[tuple[str, str], ...]
+        config: str, paths: tuple[tuple[str, int], ...], rules: tuple[tuple[str, bytes], ...]
     ) -> list[Fault]:
-        names = [path for path, _ in paths]
+        names = tuple(path for path, _ in paths)
         try:
-            shipped = DigestRecipe.for_files(names, dict(rules)).paths
+            shipped = recipe_for(names, rules).paths
         except NamingError as error:
             return [(error.subject, f"this {error.rule}", "Correct the rule.")]
         model_faults = list(validate(config, template.config_name)) if validate else []
         return model_faults + list(_layout_faults(tomllib.loads(config), names, shipped))
 
-    for task in tasks:
+    for task in filter(None, map(template.task, rows)):
         count += 1
         if count % _TASKS_PER_UPDATE == 0:
             progress(Progress("staging", count, source.reader.estimate()))
@@ -46,7 +47,7 @@ def lint_tasks(
         if task.harbor_name:  # With one name for all, equal files are checked once.
             config = config.replace(f'"{task.harbor_name}"', '"org/task"')
         rules = tuple(
-            (path, bytes_of(content).decode(errors="replace"))
+            (path, bytes_of(content))
             for path, content in files.items()
             if path.endswith(".harborignore") and is_ignore_file(path)
         )

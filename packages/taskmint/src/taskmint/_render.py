@@ -83,7 +83,7 @@ def render(
 
         differ = Differ()
 
-    def entries(installed: Mapping[str, fs_install.Entry]) -> Iterable[fs_install.Entry]:
+    def entries(installed: fs_install.Installed) -> Iterable[fs_install.Entry]:
         wanted = dataset_entries(source, folder, installed)
         return differ.watch(wanted, installed) if differ else wanted
 

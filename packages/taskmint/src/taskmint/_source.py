@@ -9,9 +9,9 @@ from task_render import (
     ParameterizedError,
     Problem,
     Problems,
+    Row,
     RowReader,
     RowsInput,
-    Task,
     Template,
     check_template_folder,
 )
@@ -50,8 +50,8 @@ class Source:
         self.problems = Problems()
         self._files = None if files is None else os.fspath(files)
 
-    def open(self) -> tuple[Template[Content], Iterator[Task[Content]]]:
-        """The template and its good tasks. Faults collect in `problems` as the tasks stream."""
+    def open(self) -> tuple[Template[Content], Iterator[Row]]:
+        """The template and the chosen rows. Faults collect in `problems` as they are met."""
         template = Template(
             self.folder,
             Content.from_path,
@@ -59,7 +59,7 @@ class Source:
             rows=self.reader.source.paths,
             files=self._files,
         )
-        return template, template.tasks(self.reader.read(self.problems))
+        return template, self.reader.read(self.problems)
 
 
 def bytes_of(content: bytes | Content) -> bytes:

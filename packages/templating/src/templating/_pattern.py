@@ -31,7 +31,8 @@ class Placeholder:
     def value(self, row: Mapping[str, Any], extras: Mapping[str, Any] = _NO_EXTRAS) -> Any:
         """The filtered value. `extras` supplies names that are not fields of the row."""
         if not self.filters:
-            return self._look_up(row, extras)
+            name = self.name
+            return row[name] if name in row and not self.keys else self._look_up(row, extras)
         try:
             value = self._look_up(row, extras)
         except MissingFieldError:

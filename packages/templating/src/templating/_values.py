@@ -23,7 +23,7 @@ _CONVERSIONS: Mapping[str, Callable[[object], str]] = {"r": repr, "s": str, "a":
 class DatasetField:
     """Stands for the row's field `name`."""
 
-    name: str = attrs.field(validator=attrs.validators.instance_of(str))
+    name: str
 
 
 def dataset_field(name: str) -> DatasetField:

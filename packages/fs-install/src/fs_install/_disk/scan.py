@@ -8,30 +8,33 @@ import os
 import struct
 from collections.abc import Callable, Container, Sequence
 from functools import cache
+from operator import attrgetter
 from stat import S_IFMT, S_ISDIR, S_ISREG
+from typing import Any
 
 from fs_install._disk.version import NO_STAMP, Nodes, Tree, Version
 
 OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-CHUNK_BYTES = 1 << 18
+CHUNK_BYTES = 1 << 16
+_signature = attrgetter("st_ino", "st_size", "st_ctime_ns", "st_mtime_ns")
 
 
 def stamp_of(status: os.stat_result) -> int:
-    return hash((status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns))
+    return hash(_signature(status))
 
 
-def survey(root: int, entries: Sequence[tuple[str, Nodes, bytes]]) -> list[str]:
+def survey(root: int, entries: Sequence[tuple[str, Nodes, bytes]]) -> set[str]:
     """The names among `(name, nodes, stamps)` that may not be as recorded. Reads no file."""
-    suspects = []
+    suspects = set()
     lstat = os.lstat
     for name, nodes, stamps in entries:
         try:
-            current = [stamp_of(lstat(name + suffix, dir_fd=root)) for suffix, _ in nodes]
+            current = [hash(_signature(lstat(name + suffix, dir_fd=root))) for suffix, _ in nodes]
         except OSError:
             current = []
         if not current or struct.pack(f"<{len(current)}q", *current) != stamps:
-            suspects.append(name)
+            suspects.add(name)
     return suspects
 
 
@@ -105,17 +108,21 @@ def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     return lambda name: any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def _digest(root: int, path: str) -> bytes:
-    import hashlib
+def new_hasher() -> Any:
+    import hashlib  # It loads OpenSSL, which a survey has no use for.
 
+    return hashlib.sha256()
+
+
+def _digest(root: int, path: str) -> bytes:
     try:
         file = os.open(path, OPEN_FILE, dir_fd=root)
     except PermissionError:
         return b""
     try:
-        hasher = hashlib.sha256()
+        hasher = new_hasher()
         while chunk := os.read(file, CHUNK_BYTES):
             hasher.update(chunk)
-        return hasher.digest()
+        return bytes(hasher.digest())
     finally:
         os.close(file)

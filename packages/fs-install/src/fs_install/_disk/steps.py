@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from fs_install._disk import decide
+from fs_install._disk import decide, system
 from fs_install._disk.scan import restamped, scan
 from fs_install._disk.version import FILE, NO_STAMP, Tree, Version
-from fs_install._disk.write import Source, delete, write_file, write_tree
+from fs_install._disk.write import Source, delete_all, write_file, write_tree
 
 
 class Job(NamedTuple):
@@ -79,18 +79,21 @@ def _prepare(root: int, job: Job, litter: tuple[str, ...], now: int, staged: str
 def settle(
     root: int, swaps: Sequence[tuple[Outcome, Sequence[Version]]], litter: tuple[str, ...], now: int
 ) -> list[tuple[bytes, bool]]:
-    """After `(outcome, owned versions)` were swapped: stamp the new part and delete the old.
+    """After the swaps `(outcome, owned versions)`: flush, stamp the new part and delete the old.
 
     Gives for each the stamps, and whether the old part was edited since it was checked. Such a
     part is not deleted.
     """
-    results = []
+    # The old part must outlive any power cut that could undo its swap.
+    system.flush(root, {(o.name + o.part).rpartition("/")[0] or "." for o, _ in swaps})
+    results, garbage = [], []
     for (name, action, version, part, staged, conflicts), owned in swaps:
         edited = False
         if action != "create" and not conflicts:
-            known = [v.tree() for v in (*owned, version) if v]
+            known = [v.tree(only=part) for v in (*owned, version) if v]
             edited = bool(decide.unexplained(scan(root, staged, known, litter, 0, part), known))
         if action != "create" and not edited:
-            delete(root, staged)
+            garbage.append(staged)
         results.append((restamped(root, name, version, litter, now) if version else b"", edited))
+    delete_all(root, garbage)
     return results

@@ -8,6 +8,7 @@ mode, and a folder has no unknown child.
 import stat
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 FILE, FOLDER = stat.S_IFREG, stat.S_IFDIR
@@ -35,12 +36,22 @@ class Version(NamedTuple):
     def with_stamps(self, stamps: Iterable[int]) -> "Version":
         return Version(self.nodes, self.digests, struct.pack(f"<{len(self.nodes)}q", *stamps))
 
-    def tree(self) -> Tree:
-        tree, end = {}, 0
-        for (suffix, mode), stamp in zip(self.nodes, self.stamp_list(), strict=True):
-            start, end = end, end + DIGEST_BYTES if mode & FILE else end
-            tree[suffix] = (mode, self.digests[start:end], stamp)
-        return tree
+    def tree(self, only: str = "") -> Tree:
+        """The open form: of the whole entry, or of the one file with the suffix `only`."""
+        places, digests, stamps = _places(self.nodes), self.digests, self.stamp_list()
+        if only:
+            places = {only: places[only]} if only in places else {}
+        return {suffix: (mode, digests[at], stamps[n]) for suffix, (mode, at, n) in places.items()}
+
+
+@lru_cache(maxsize=64)
+def _places(nodes: Nodes) -> dict[str, tuple[int, slice, int]]:
+    """Each suffix's mode, the place of its digest and the index of its stamp."""
+    places, end = {}, 0
+    for index, (suffix, mode) in enumerate(nodes):
+        start, end = end, end + DIGEST_BYTES if mode & FILE else end
+        places[suffix] = (mode, slice(start, end), index)
+    return places
 
 
 def is_safe_name(name: str) -> bool:

@@ -3,13 +3,14 @@
 import errno
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from fs_install._disk.scan import CHUNK_BYTES, OPEN_FOLDER, stamp_of
+from fs_install._disk.scan import CHUNK_BYTES, OPEN_FOLDER, new_hasher, stamp_of
 from fs_install._disk.version import FILE, Tree
 
 Source = bytes | str
 """A file's bytes, or the path of a file to copy."""
+_DELETING_THREADS = 8
 
 
 def write_file(root: int, path: str, mode: int, source: Source, digest: bytes = b"") -> int:
@@ -53,15 +54,30 @@ def _write_all(file: int, data: bytes) -> None:
 
 
 def _copy(source: str, target: int, digest: bytes) -> None:
-    import hashlib
-
-    hasher = hashlib.sha256()
+    hasher = new_hasher()
     with open(source, "rb", buffering=0) as file:
         while chunk := file.read(CHUNK_BYTES):
             hasher.update(chunk)
             _write_all(target, chunk)
     if hasher.digest() != digest:
         raise OSError(errno.ESTALE, "changed while it was being installed; try again", source)
+
+
+def delete_all(parent: int, paths: Sequence[str]) -> None:
+    """Freeing a block often waits for the disk (`discard`, NFS), so threads overlap the waits."""
+
+    def delete_each(some: Sequence[str]) -> None:
+        for path in some:
+            delete(parent, path)
+
+    if len(paths) < 2 * _DELETING_THREADS:
+        return delete_each(paths)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_DELETING_THREADS) as threads:
+        shares = (paths[n::_DELETING_THREADS] for n in range(_DELETING_THREADS))
+        list(threads.map(delete_each, shares))
+    return None
 
 
 def delete(parent: int, path: str) -> None:

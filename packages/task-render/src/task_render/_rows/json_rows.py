@@ -43,8 +43,11 @@ def _decode(text: str, start: int) -> tuple[Any, int]:
     except RecursionError:
         raise nesting_error() from None
     # Walking a value is slow, and only text like this can be too deep or hold a surrogate.
-    brackets = text.count("[", start, end) + text.count("{", start, end)
-    if brackets > MAX_JSON_DEPTH or _SURROGATE_ESCAPE.search(text, start, end):
+    source = text[start:end]
+    nested = "[" in source or source.rfind("{") > 0
+    if (nested and source.count("[") + source.count("{") > MAX_JSON_DEPTH) or (
+        "\\" in source and _SURROGATE_ESCAPE.search(source)
+    ):
         value = plain(value)
     return value, end
 
@@ -67,11 +70,11 @@ def json_lines(chunks: Iterable[str], name: str, problems: Problems) -> Iterator
         for line in lines:
             number += 1
             # A byte-order mark lands on a later line when files are joined with `cat`.
-            content = line.lstrip(" \t\r\ufeff")
-            if not content or content.isspace():
+            start = 0 if line[:1] == "{" else len(line) - len(line.lstrip(" \t\r\ufeff"))
+            if start == len(line) or line.isspace():
                 continue
             try:
-                value, end = _decode(line, len(line) - len(content))
+                value, end = _decode(line, start)
                 if end != len(line) and not line[end:].isspace():
                     raise json.JSONDecodeError("more follows the row", line, end)
             except ValueError as error:

@@ -2,9 +2,9 @@
 
 import gc
 import json
+import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NoReturn
 
 import attrs
@@ -23,7 +23,9 @@ _CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
 def run() -> NoReturn:
     # A render makes many small objects and next to no cycles, so collecting often is wasted.
     gc.set_threshold(100_000)
-    sys.exit(main(sys.argv[1:]))
+    status = main(sys.argv[1:])
+    # All output is flushed and every lock released. Freeing each object would only take time.
+    os._exit(status)
 
 
 def main(words: Sequence[str]) -> int:
@@ -38,8 +40,6 @@ def main(words: Sequence[str]) -> int:
             _report(error, console, as_json=arguments.json)
             return 1
     except BrokenPipeError:
-        with suppress(OSError):
-            sys.stderr.close()  # Or Python would try to flush it on the way out, and complain.
         return _CLOSED_PIPE
     except KeyboardInterrupt:
         console.error("interrupted")

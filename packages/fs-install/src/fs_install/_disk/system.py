@@ -60,6 +60,17 @@ def exists(folder: int, path: str) -> bool:
     return True
 
 
+def start_flushing(folder: str) -> None:
+    """A head start for `flush`, which is the one that reports errors."""
+    with suppress(OSError):
+        # The kernel tells each open file of a write error once, so this needs one of its own.
+        own = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            _call("syncfs", ".", own)
+        finally:
+            os.close(own)
+
+
 def flush(root: int, paths: Iterable[str]) -> None:
     """Make these files and folders survive a power cut."""
     remaining = iter(paths)
