@@ -1,0 +1,183 @@
+"""Time every feature, small and large. Run it with the Python that has taskmint installed."""
+
+import csv
+import gzip
+import os
+import shutil
+import timeit
+from collections.abc import Callable
+from pathlib import Path
+
+from measure import PYTHON, TASKMINT, awkward_rows, main, show, template, timed, write_rows
+
+Case = tuple[Path, dict[str, str]]
+"""A template and the options to render it with."""
+TASK_TOML = """\
+task = { name = "a/b", description = "{{ question }}" }
+agent.timeout_sec = {{ row_number }}
+"""
+
+
+def csv_rows(folder: Path, count: int) -> Case:
+    with (folder / "rows.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, ["task_id", "question", "answer"])
+        writer.writeheader()
+        writer.writerows(awkward_rows(count))
+    return template(folder / "t", 1), {"rows": str(folder / "rows.csv")}
+
+
+def gzip_rows(folder: Path, count: int) -> Case:
+    packed = gzip.compress(write_rows(folder / "rows", awkward_rows(count)).read_bytes())
+    (folder / "rows.jsonl.gz").write_bytes(packed)
+    return template(folder / "t", 1), {"rows": str(folder / "rows.jsonl.gz")}
+
+
+def parquet_rows(folder: Path, count: int) -> Case:
+    import pyarrow.parquet
+
+    table = pyarrow.Table.from_pylist(list(awkward_rows(count)))
+    pyarrow.parquet.write_table(table, folder / "rows.parquet")
+    return template(folder / "t", 1), {"rows": str(folder / "rows.parquet")}
+
+
+def megabyte_values(folder: Path, count: int) -> Case:
+    files = {"tests/q.template.sh": 'cat <<EOF\n{{ question }}\nEOF\necho "{{ question }}"\n'}
+    rows = write_rows(folder / "rows.jsonl", awkward_rows(count, 1 << 20))
+    return template(folder / "t", 1, files), {"rows": str(rows)}
+
+
+def five_hundred_files(folder: Path, count: int) -> Case:
+    files = {f"environment/src/{n % 20}/{n}.py": f"x = {n}\n" * 100 for n in range(500)}
+    return template(folder / "t", count, files), {}
+
+
+def a_100_mb_file(folder: Path, count: int) -> Case:
+    return template(folder / "t", count, {"environment/big": os.urandom(100 << 20)}), {}
+
+
+def attachments(folder: Path, count: int) -> Case:
+    (folder / "files").mkdir()
+    for number in range(count):
+        (folder / f"files/q{number:06}").write_bytes(os.urandom(20_000))
+    files = {"environment/image.template.png": "{{ task_id | file }}"}
+    return template(folder / "t", count, files), {"files": str(folder / "files")}
+
+
+def per_row_task_toml_and_names(folder: Path, count: int) -> Case:
+    files = {"task.template.toml": TASK_TOML, "tests/{{ task_id }}.template.txt": "{{ answer }}"}
+    files["dataset.toml"] = '[dataset]\nname = "a/b"\n'
+    (template(folder / "t", count, files) / "task.toml").unlink()
+    return folder / "t", {}
+
+
+def computed_fields(folder: Path, count: int) -> Case:
+    return template(folder / "t", count), {"fields": "computed"}
+
+
+RENDERS: dict[Callable[[Path, int], Case], int] = {
+    csv_rows: 10_000,
+    gzip_rows: 10_000,
+    parquet_rows: 10_000,
+    megabyte_values: 200,
+    five_hundred_files: 200,
+    a_100_mb_file: 20,
+    attachments: 10_000,
+    per_row_task_toml_and_names: 10_000,
+    computed_fields: 10_000,
+}
+
+
+def by_command(case: Case, output: Path) -> tuple[object, ...] | None:
+    options = [f"--{name}={value}" for name, value in case[1].items()]
+    return None if "fields" in case[1] else (TASKMINT, "render", case[0], output, *options)
+
+
+def by_api(case: Case, output: Path) -> tuple[object, ...]:
+    options = repr(case[1]).replace("'computed'", "{'last': lambda r: r['question'].split()[-1]}")
+    call = f"taskmint.render({str(case[0])!r}, {str(output)!r}, **{options})"
+    return PYTHON, "-c", f"import taskmint; {call}"
+
+
+def renders(scratch: Path) -> None:
+    show("first / unchanged (s)", "rows", "command, 3 rows", "API, 3 rows", "command", "API")
+    for make, large in RENDERS.items():
+        cells = []
+        for count in (3, large):
+            folder = scratch / f"{make.__name__}-{count}"
+            folder.mkdir()
+            case = make(folder, count)
+            for way in (by_command, by_api):
+                command = way(case, folder / way.__name__)
+                cells.append(f"{timed(*command)} / {timed(*command)}" if command else "")
+        show(make.__name__.replace("_", " "), f"{large:,}", *cells)
+
+
+def other_work(scratch: Path) -> None:
+    show("work", "seconds")
+    folder, out = template(scratch / "t", 100_000), scratch / "out"
+    timed(TASKMINT, "render", folder, out)
+    show("--check, 100,000 tasks", timed(TASKMINT, "render", folder, out, "--check"))
+    show("--only, of 100,000 tasks", timed(TASKMINT, "render", folder, out, "--only=q000001"))
+    show("lint, 100,000 rows", timed(TASKMINT, "lint", folder))
+    show("show, the last of 100,000 rows", timed(TASKMINT, "show", folder, "q099999"))
+    bad = write_rows(
+        scratch / "bad.jsonl", ({"task_id": n, "answer": "\0"} for n in range(100_000))
+    )
+    refused = timed(TASKMINT, "render", folder, scratch / "none", "--rows", bad, status=1)
+    show("100,000 bad rows", refused)
+
+    folder, out = template(scratch / "small", 10_001), scratch / "small-out"
+    timed(TASKMINT, "render", folder, out)
+    shutil.rmtree(out / ".fs-install")
+    show("adopting 10,000 tasks", timed(TASKMINT, "render", folder, out))
+    timed("cp", "-r", out, scratch / "copy")
+    show("removing 10,000 tasks", timed(TASKMINT, "render", template(folder, 1), out))
+    show("`rm -r` of as many", timed("rm", "-r", scratch / "copy"))
+
+
+def calls_in_a_loop(_: Path) -> None:
+    import taskmint
+
+    row, value = next(awkward_rows(1)), ("q-", taskmint.dataset_field("task_id"))
+    calls = {
+        "resolve": lambda: taskmint.resolve(value, row),
+        "render_text": lambda: taskmint.render_text("{{ question }}: {{ answer }}", row, where=""),
+        "rendered_task_toml": lambda: taskmint.rendered_task_toml(
+            "task.name = 'a/b'", "c", where=""
+        ),
+    }
+    show("call", "microseconds")
+    for name, call in calls.items():
+        show(f"`{name}`", f"{timeit.timeit(call, number=100_000) * 10:.1f}")
+
+
+def installer_beside_rsync(scratch: Path) -> None:
+    source = scratch / "source"
+    timed(TASKMINT, "render", template(scratch / "t", 10_000), source)
+    shutil.rmtree(source / ".fs-install")
+    mirror = "import sys, pathlib, fs_install as f\n"
+    mirror += "f.install(sys.argv[2], map(f.Entry.from_path, pathlib.Path(sys.argv[1]).iterdir()))"
+    commands = {
+        "fs-install": (PYTHON, "-c", mirror, source, scratch / "ours"),
+        "rsync -a --delete, sync": (
+            "sh",
+            "-c",
+            'rsync -a --delete "$0/" "$1" && sync',
+            source,
+            scratch / "a",
+        ),
+        "rsync -a --delete --checksum, sync": (
+            "sh",
+            "-c",
+            'rsync -ac --delete "$0/" "$1" && sync',
+            source,
+            scratch / "c",
+        ),
+    }
+    show("mirroring 10,000 folders", "first (s)", "unchanged (s)")
+    for name, command in commands.items():
+        show(name, timed(*command), timed(*command))
+
+
+if __name__ == "__main__":
+    main(__doc__, renders, other_work, calls_in_a_loop, installer_beside_rsync)
