@@ -41,7 +41,12 @@ def test_render_says_one_line_and_json_lists_the_ids():
 @pytest.mark.parametrize(
     ("words", "status", "said"),
     [
+        ("", 2, "examples:"),
         ("render t", 2, "OUTPUT"),
+        ("render t out --row x", 2, "Did you mean '--rows'?"),
+        ("render t out --id x-{{ row_number }}", 2, "in single quotes"),
+        ("render t t/tasks.jsonl", 1, "put --rows before it"),
+        ("init t/tasks.jsonl", 1, "--rows t/tasks.jsonl"),
         ("render t out --jobs 0", 2, "from 1 up"),
         ("render nowhere out", 1, "nowhere: this does not exist"),
         ("render t out --rows nope.csv", 1, "nope.csv: the rows can't be read"),
@@ -121,6 +126,8 @@ def test_lint_names_what_harbor_would_drop_and_says_what_it_could_not_check():
     assert (done.returncode, "not checked against Harbor" in done.stderr) == (1, True)
     write("t", dict.fromkeys(["instruction.md", "environment/Dockerfile", "tests/test.sh"], ""))
     assert run("lint", "t").returncode == 0
+    write("t", {"instruction.md": "{{ other }} {{ q }}"})
+    assert "Rename it to instruction.template.md" in run("lint", "t").stderr
     assert os.listdir() == ["t"]
 
 

@@ -184,8 +184,8 @@ def test_every_cause_is_reported_once_with_its_count(tmp_path):
         "letters, digits and _ . / : @ + = -. The value 'two words' holds ' '.\n"
         "    echo {{ q }} {{ qq }}\n"
         "         ^^^^^^^\n"
-        "  row: tasks.jsonl:1, task t0, and 999 more (tasks.jsonl:2, tasks.jsonl:3, tasks.jsonl:4, "
-        "...): 1,000 rows in all\n"
+        "  row: tasks.jsonl:1, task t0\n"
+        "  also: tasks.jsonl:2, tasks.jsonl:3, tasks.jsonl:4, ... (1,000 rows in all)\n"
         "  fix: Put it in quotes (or add | shell):\n"
         '    echo "{{ q }}" {{ qq }}'
     )

@@ -1,5 +1,6 @@
 """What a caller wants installed."""
 
+import io
 import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -34,11 +35,13 @@ class Content:
 
         A larger one is copied when it is needed. The install fails if it has changed by then.
         """
-        with failing_as_install_error(""), open(path, "rb", buffering=0) as file:
-            size = os.fstat(file.fileno()).st_size
-            if size > hold:
-                return cls(file_digest(file, "sha256").digest(), os.path.abspath(path), size)
-            data = file.readall()
+        try:
+            with io.FileIO(path) as file:
+                if (size := os.fstat(file.fileno()).st_size) > hold:
+                    return cls(file_digest(file, "sha256").digest(), os.path.abspath(path), size)
+                data = file.readall()
+        except OSError as error:
+            raise InstallError(os.fspath(path), error.strerror or "", error.errno) from error
         return cls(sha256(data).digest(), data, len(data))
 
     def read(self) -> bytes:

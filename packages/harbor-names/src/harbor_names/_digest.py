@@ -5,7 +5,8 @@ The facts are those of `Packager.compute_content_hash` and `TaskFileFilter` in H
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 import attrs
@@ -44,11 +45,13 @@ class DigestRecipe:
         """`paths` are a task's files. `ignore_files` has the text of each `is_ignore_file`."""
         rules = {path: _rules(path, text) for path, text in ignore_files.items()}
         git = rules.pop(_GITIGNORE, None)
-        ignored: Callable[[str], bool] = _is_ignored_by_default if git is None else git.match_file
+
+        def counts(path: str) -> bool:
+            ignored = _is_ignored_by_default(path) if git is None else git.match_file(path)
+            return _is_packaged(path) and not ignored and not (rules and _is_excluded(path, rules))
+
         counted = sorted(
-            (path, index * _SHA256_HEX)
-            for index, path in enumerate(paths)
-            if _PACKAGED.fullmatch(path) and not _is_excluded(path, rules) and not ignored(path)
+            (path, index * _SHA256_HEX) for index, path in enumerate(paths) if counts(path)
         )
         return cls(
             tuple(path for path, _ in counted),
@@ -74,6 +77,13 @@ def _rules(path: str, text: str) -> Any:
         raise NamingError(path, f"has a rule that Harbor can't read: {error}") from None
 
 
+# Where one file's name differs by task, every task needs a recipe, and most paths recur.
+@lru_cache(maxsize=4096)
+def _is_packaged(path: str) -> bool:
+    return _PACKAGED.fullmatch(path) is not None and _HARBORIGNORE not in path.split("/")
+
+
+@lru_cache(maxsize=4096)
 def _is_ignored_by_default(path: str) -> bool:
     *folders, name = path.split("/")
     # Harbor's pattern for `__pycache__` matches only a folder.
@@ -81,11 +91,9 @@ def _is_ignored_by_default(path: str) -> bool:
 
 
 def _is_excluded(path: str, rules: Mapping[str, Any]) -> bool:
-    if _HARBORIGNORE in path.split("/"):
-        return True
     # As in git, nothing comes back from an excluded folder, and the deepest matching rule wins.
     above: list[tuple[int, Any]] = []
-    for prefix in _folders_then_file(path) if rules else ():
+    for prefix in _folders_then_file(path):
         verdicts = [spec.check_file(prefix[start:]).include for start, spec in above]
         if next((verdict for verdict in reversed(verdicts) if verdict is not None), False):
             return True

@@ -3,7 +3,14 @@
 It writes nothing.
 """
 
-from task_render._file_names import SKIPPED_FILES, TEMPLATE_MARKER, on_disk, rendered_name
+from task_render._file_names import (
+    SKIPPED_FILES,
+    TEMPLATE_MARKER,
+    names_a_field,
+    on_disk,
+    rendered_name,
+    stray_placeholders,
+)
 from task_render._folder import check_template_folder, is_template_folder
 from task_render._problems import ParameterizedError, Problem, Problems, printable
 from task_render._prose import parse_pattern, render_text
@@ -24,9 +31,11 @@ __all__ = [
     "Template",
     "check_template_folder",
     "is_template_folder",
+    "names_a_field",
     "on_disk",
     "parse_pattern",
     "printable",
     "render_text",
     "rendered_name",
+    "stray_placeholders",
 ]

@@ -26,6 +26,7 @@ class Attachments(Generic[T]):
         self._load, self._left_out = load, left_out
         # Rows often share a file, and a large one should be hashed once.
         self._cached = lru_cache(_MOST_CACHED)(self._entries)
+        self._real_folder = lru_cache(_MOST_CACHED)(os.path.realpath)
 
     def entries(self, value: object, file: str) -> list[tuple[str, int, T | None]]:
         """`(suffix, mode, content)` of what `value` names. Errors are about `file`."""
@@ -44,7 +45,9 @@ class Attachments(Generic[T]):
     def _walk(
         self, path: str, suffix: str, above: tuple[str, ...], name: str, file: str
     ) -> Iterator[tuple[str, int, T | None]]:
-        real = os.path.realpath(path)
+        parent, leaf = os.path.split(path)
+        is_plain = leaf not in ("", ".", "..") and not os.path.islink(path)
+        real = f"{self._real_folder(parent)}/{leaf}" if is_plain else os.path.realpath(path)
         if real == self._folder or not real.startswith(os.path.join(self._folder, "")):
             message = f"{name + suffix!r:.300} does not lead to something inside {self._shown}."
             raise refusal(message, file, fix="Put the file in that folder, and name it from there.")

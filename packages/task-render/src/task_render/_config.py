@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from harbor_names import NamingError, TaskToml
-from task_render._file_names import stray_placeholders
+from task_render._file_names import names_a_field, stray_placeholders
 from task_render._problems import ParameterizedError, Problem, refusal
 from task_render._prose import parse_pattern
 from task_render._rows.reader import DERIVE_IDS
@@ -87,13 +87,6 @@ class MarkedConfig:
         places = iter(self.text_file.places)
         for part in pattern.parts:
             yield part if isinstance(part, str) else bare if next(places).literal else quoted
-
-
-def names_a_field(name: str, fields: Values, extras: Values) -> bool:
-    with suppress(KeyError):
-        fields[name]  # Unlike `in`, this finds a CSV column by its header as typed.
-        return True
-    return name in extras or name == "task_data"
 
 
 def _keys(value: object) -> list[object]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from harbor_names import MAX_TASK_ID_BYTES, RECORD_FILES, TASKS_FILE
@@ -58,3 +59,10 @@ def stray_placeholders(text: str) -> list[tuple[str, tuple[int, int]]]:
         except PatternError:
             continue
     return strays
+
+
+def names_a_field(name: str, fields: Mapping[str, Any], extras: Mapping[str, Any]) -> bool:
+    with suppress(KeyError):
+        fields[name]  # Unlike `in`, this finds a CSV column by its header as typed.
+        return True
+    return name in extras or name == "task_data"

@@ -55,12 +55,11 @@ class Problem:
     def __str__(self) -> str:
         lines = [f"{self.location}: {self.message}" if self.file else self.message]
         lines += [f"    {line}" for line in self.excerpt.split("\n") if line]
-        about = [self.row, self.task_id and f"task {self.task_id}"]
+        if self.row:
+            lines.append(f"  row: {self.row}, task {self.task_id}")
         if self.count > 1:
             others = ", ".join(self.other_rows) + ", ..." * (self.count - 1 > len(self.other_rows))
-            about.append(f"and {self.count - 1:,} more ({others}): {self.count:,} rows in all")
-        if any(about):
-            lines.append(f"  row: {', '.join(filter(None, about))}")
+            lines.append(f"  also: {others} ({self.count:,} rows in all)")
         if self.fix:
             lines.append("  fix: " + self.fix.replace("\n", "\n    "))
         return printable("\n".join(lines))

@@ -11,11 +11,12 @@ import attrs
 
 from harbor_names import MANIFEST_FILE, ROOT_FILES, TASKS_FILE, Manifest, NamingError, TaskToml
 from task_render._attachments import Attachments
-from task_render._config import MarkedConfig, PlainConfig, names_a_field
+from task_render._config import MarkedConfig, PlainConfig
 from task_render._decoding import check_runnable, text_of
 from task_render._file_names import (
     CONFIG_FILE,
     DATA_FILE,
+    names_a_field,
     rendered_name,
     stray_placeholders,
 )

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
-from fs_install import Progress
+from fs_install import Content, Progress
 from harbor_names import NamingError, is_ignore_file
-from task_render import Problem
+from task_render import Problem, Row, Template, names_a_field, stray_placeholders
 from taskmint._listing import recipe_for
 from taskmint._source import Source, bytes_of
 
@@ -40,6 +40,8 @@ def lint_tasks(
 
     for task in filter(None, map(template.task, rows)):
         count += 1
+        if count == 1:
+            source.problems.extend(_forgotten_marks(source.folder, template, task.row))
         if count % _TASKS_PER_UPDATE == 0:
             progress(Progress("staging", count, source.reader.estimate()))
         files = task.files()
@@ -56,6 +58,30 @@ def lint_tasks(
             source.problems.add_for_row((path, fix), describe, task.row.location, task.row.task_id)
     source.problems.raise_if_any()
     return count
+
+
+def _forgotten_marks(folder: str, template: Template[Content], row: Row) -> Iterator[Problem]:
+    """Unmarked files that name a field. Under environment/, braces may be the agent's to fill."""
+    for file in template.sources:
+        if (
+            file.copy
+            and isinstance(file.copy.source, bytes)
+            and not file.path.startswith("environment/")
+        ):
+            text, path = file.copy.source.decode(errors="replace"), os.path.join(folder, file.path)
+            named = (
+                span
+                for name, span in stray_placeholders(text)
+                if names_a_field(name, row.fields, {})
+            )
+            if span := next(named, None):
+                stem, suffix = os.path.splitext(os.path.basename(path))
+                message = (
+                    "this file is not marked, so every task would get the placeholder as it is."
+                )
+                yield Problem.in_text(
+                    message, path, text, span, f"Rename it to {stem}.template{suffix}."
+                )
 
 
 def harbor_validator() -> Validator | None:

@@ -5,16 +5,18 @@ from pathlib import Path
 
 from fs_install import Policy
 from harbor_names import LITTER, MANIFEST_FILE, ROOT_FILES, is_record_file
-from task_render import ParameterizedError, Problem
+from task_render import ParameterizedError, Problem, check_template_folder
 
 
 def check_output(template: str, output: str) -> None:
     """Refuse an output that could not be written without harm."""
+    check_template_folder(template)
     if not output:
         raise ParameterizedError("the output's path is empty.")
     if os.path.exists(output) and not os.path.isdir(output):
-        reason = "is a file"
-    elif _is_within(template, output):
+        fix = "Give a folder. If this file holds the rows, put --rows before it."
+        raise ParameterizedError(Problem("the output is a file.", output, fix=fix))
+    if _is_within(template, output):
         reason = "is the template" if _is_within(output, template) else "holds the template"
     elif _is_within(output, template):
         reason = "lies inside the template"

@@ -65,6 +65,8 @@ def render(
     Raises `ParameterizedError` for bad input, `ConflictError` if someone's work would be lost, and
     `InstallError` if the disk fails. The first two leave the output as it was.
     """
+    folder = os.fspath(output)
+    check_output(os.fspath(template), folder)
     source = Source(
         template,
         rows=rows,
@@ -75,8 +77,6 @@ def render(
         only=only,
         files=files,
     )
-    folder = os.fspath(output)
-    check_output(source.folder, folder)
     differ = None
     if diff:
         from taskmint._diff import Differ

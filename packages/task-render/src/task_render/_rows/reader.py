@@ -17,7 +17,10 @@ _SOURCE_ID = "source_task_id"
 _NO_ID = object()
 _ROWS_BETWEEN_ESTIMATES = 2_000
 _NUMBERED_IDS = "--id 'task-{{ row_number }}'"
-DERIVE_IDS = f"Correct it, or derive ids: --id '{{{{ task_id | slug }}}}' or {_NUMBERED_IDS}."
+DERIVE_IDS = (
+    f"Derive ids from a field with | slug, as in --id '{{{{ task_id | slug }}}}', or number them: "
+    f"{_NUMBERED_IDS}."
+)
 
 
 @attrs.frozen

@@ -1,9 +1,12 @@
 """The command line's grammar and help."""
 
 import argparse
-from collections.abc import Callable
+import re
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 
 import taskmint
+from templating import did_you_mean
 
 _EPILOG = """\
 examples:
@@ -26,7 +29,23 @@ _EXAMPLES = {
 }
 
 
-def build_parser() -> argparse.ArgumentParser:
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    """Exits with 2 on wrong usage."""
+    parser, commands = _build_parser()
+    if not words:
+        parser.exit(2, parser.format_help())
+    arguments, unknown = parser.parse_known_args(words)
+    if unknown:
+        command = commands[arguments.command]
+        options = tuple(re.findall(r"--[\w-]+", command.format_usage()))
+        hint = did_you_mean(unknown[0], options) if unknown[0].startswith("-") else ""
+        if "}}" in "".join(unknown):
+            hint = " Put the pattern in single quotes: --id 'task-{{ row_number }}'."
+        command.error(f"did not expect {shlex.join(unknown)}.{hint}")
+    return arguments
+
+
+def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser(
         prog="taskmint",
         description=taskmint.__doc__,
@@ -86,7 +105,7 @@ def build_parser() -> argparse.ArgumentParser:
             "-q", "--quiet", action="store_true", help="print no summary or progress"
         )
     parser.set_defaults(json=False, quiet=False)
-    return parser
+    return parser, commands.choices
 
 
 def _add_row_options(parser: argparse.ArgumentParser, *, choose: bool) -> None:

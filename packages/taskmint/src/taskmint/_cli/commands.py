@@ -83,6 +83,9 @@ def init(arguments: Namespace, console: Console) -> int:
     from taskmint._starter import starter
 
     folder, rows = arguments.template, arguments.rows or []
+    if os.path.isfile(folder):
+        fix = f"Name a new folder first: taskmint init my-template --rows {shlex.quote(folder)}"
+        raise ParameterizedError(Problem("this is a file, not a folder.", folder, fix=fix))
     made = starter(folder, rows, arguments.encoding)
     try:
         fs_install.create(folder, made.entries)

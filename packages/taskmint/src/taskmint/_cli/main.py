@@ -12,7 +12,7 @@ import attrs
 from fs_install import ConflictError, InstallError
 from task_render import ParameterizedError, Problem
 from taskmint._cli import commands
-from taskmint._cli.arguments import build_parser
+from taskmint._cli.arguments import parse_arguments
 from taskmint._cli.console import Console, counted
 
 _MOST_PROBLEMS_SHOWN = 30
@@ -29,7 +29,7 @@ def run() -> NoReturn:
 
 
 def main(words: Sequence[str]) -> int:
-    arguments = build_parser().parse_args(words)
+    arguments = parse_arguments(words)
     console = Console(quiet=arguments.quiet)
     try:
         try:
