@@ -137,6 +137,8 @@ def test_lint_names_what_harbor_would_drop_and_says_what_it_could_not_check():
         (None, "change"),
         ('Type;Question;Best Answer\nx;"Why ""$1""?";it\'s `$HOME` \\n\n', "my-set-1"),
         ('{"task_id": "Set/0", "prompt": "p", "pass@1": 1}', "set-0"),
+        ("source_task_id,question,answer\nA b,p,q\n", "my-set-1"),
+        ("task_id,row_number,question,answer\na,0,p,q\nb,0,p,q\n", "a"),
         ('[{"id": 7, "input": "p", "target": ["a"]}]', "7"),
     ],
 )
@@ -206,3 +208,17 @@ def test_version_and_help():
     assert run("--version").stdout == "taskmint 0.1.0\n"
     for command in ("render", "init", "show", "lint"):
         assert f"examples:\n  taskmint {command} " in run(command, "--help").stdout
+
+
+@pytest.mark.parametrize("ending", ["--json >&-", "--rows - <&-"])
+def test_closed_standard_streams(ending):
+    done = subprocess.run(
+        f"{shlex.join(COMMAND)} render t out {ending}", shell=True, stderr=-1, text=True
+    )
+    assert (done.returncode, done.stderr[:7], "Traceback" in done.stderr) == (1, "error: ", False)
+
+
+def test_lint_refuses_an_ignore_rule_that_render_would():
+    run("init", "new")
+    write("new", {".gitignore": "build\\\n"})
+    assert ".gitignore: this has a rule" in run("lint", "new").stderr

@@ -180,3 +180,53 @@ def test_an_edited_attachment_is_seen(tmp_path):
         store = write(tmp_path / "store", {"1": text, "2": "same"})
         report = taskmint.render(folder, tmp_path / "out", files=store)
     assert (report.updated, (tmp_path / "out/a/got").read_text()) == (("a",), "new")
+
+
+@pytest.mark.parametrize("choice", [{"limit": 1}, {"only": "a"}])
+def test_a_subset_still_finds_strays_but_not_among_the_rows(folder, out, choice):
+    shutil.rmtree(out / ".fs-install")
+    shutil.copytree(out / "b", out / "stray")
+    with pytest.raises(taskmint.ConflictError) as caught:
+        taskmint.render(folder, out, **choice)
+    assert [conflict.name for conflict in caught.value.conflicts] == ["stray"]
+    report = taskmint.render(folder, out, force=True, **choice)
+    assert (report.removed, report.kept) == (("stray",), ("b",))
+
+
+def test_a_kept_task_never_drops_out_of_the_manifest_unseen(folder, out):
+    write(folder, {"dataset.toml": MANIFEST})
+    write(out, {"b/task.toml": "not toml ["})
+    with pytest.raises(taskmint.ParameterizedError, match="--only b --force"):
+        taskmint.render(folder, out, only="a")
+
+
+def test_a_task_toml_that_vanishes_during_the_read_removes_nothing(folder, out, monkeypatch):
+    listdir = os.listdir
+
+    def vanishing(path):
+        if str(path).startswith(str(folder)):
+            (folder / "task.toml").unlink(missing_ok=True)
+        return listdir(path)
+
+    monkeypatch.setattr(os, "listdir", vanishing)
+    with pytest.raises(taskmint.ParameterizedError, match="went missing"):
+        taskmint.render(folder, out)
+    assert (out / "a/task.toml").exists()
+
+
+def test_an_attachment_that_is_missing_for_a_moment_removes_nothing(tmp_path, monkeypatch):
+    folder = template(tmp_path / "t", {"got.template": "{{ q | file }}"})
+    store, stat = write(tmp_path / "store", {"1": "", "2": ""}), os.stat
+    misses = [store / "gone"]
+    monkeypatch.setattr(
+        os, "stat", lambda p, **k: stat(misses.pop() if misses and p == f"{store}/1" else p, **k)
+    )
+    with pytest.raises(taskmint.ParameterizedError, match="'1' can't be read"):
+        taskmint.render(folder, tmp_path / "out", files=store)
+
+
+def test_the_rows_can_not_be_attached(tmp_path):
+    folder = template(tmp_path / "t", {"got.template": "{{ q | file }}"})
+    data = write(tmp_path / "data", {"rows.jsonl": '{"task_id": "a", "q": "rows.jsonl"}'})
+    with pytest.raises(taskmint.ParameterizedError, match="every row's answer"):
+        taskmint.render(folder, tmp_path / "out", rows=data / "rows.jsonl", files=data)

@@ -106,6 +106,10 @@ def test_python_statements_are_code_only_where_a_statement_stands():
         'os.system("ls @")',
         'subprocess.run("ls @", check=True, shell=True)',
         'subprocess.run(["bash", "-c", "ls @"])',
+        'subprocess.run(  # why\n  "cd . && " + "ls @", shell=True)',
+        'os.system(f(1, 2) + "@")',
+        'run(["sh", "-c",  # why\n "ls @"])',
+        'ast.literal_eval("@")',
         'db.execute("select @")',
         'x = "\\1@"',
         "#!/usr/bin/python @",
@@ -129,3 +133,16 @@ def test_python_strings_that_are_read_again(text):
 def test_the_rewritten_line_works(name, text, value, expected):
     rewritten = render(name, text, value).fix.partition("\n")[2]
     assert read_x(name, render(name, rewritten, value)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'os.system("ls " + quote("@"))',
+        'db.execute("select ?", ["@"])',
+        're.compile("@")',
+        'f("-c", 1, "@")',
+    ],
+)
+def test_python_strings_that_are_only_data(text):
+    assert isinstance(render("a.py", text, "1; b"), str)

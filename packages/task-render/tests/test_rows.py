@@ -61,6 +61,7 @@ def refusal(rows, **options):
         ("r.csv", CSV.replace("7\nb", "7\rb").replace("r\n", "r\r").rstrip()),
         ("r.csv", "\n,,\n" + CSV.replace("7\nb", "7\n,,\n\nb") + ",,\n"),
         ("r.csv", "My export,,\nFor the team\n" + CSV),
+        ("r.csv", "Quiz, spring 2024, final\n\n" + CSV),
         ("r.csv", "Exported on,Monday\n\n" + CSV),
         ("r.csv", CSV.replace("r\n", "r,,\n").replace("7\n", "7,,\n")),
         ("r.csv", SEMICOLONS),
@@ -110,6 +111,19 @@ def test_values_longer_than_a_chunk(saved):
         ("r.csv", "userName,उत्तर,#\n1,2,3\n", [{"user_name": "1", "उत्तर": "2", "column_3": "3"}]),
         ("r.csv", "q,a,b\nx,y\n", [{"q": "x", "a": "y", "b": ""}]),
         ("r.csv", 'q, a\n"x, y", "z, w"\n', [{"q": "x, y", "a": "z, w"}]),
+        (
+            "r.csv",
+            "Long text\n\nWhat is a?\nb\n",
+            [{"long_text": "What is a?"}, {"long_text": "b"}],
+        ),
+        ("r.csv", "Riddles\n\nq\nWhat is a?\n", [{"q": "What is a?"}]),
+        ("r.csv", "q,a\n\nx,y\nWhy?,z\n", [{"q": "x", "a": "y"}, {"q": "Why?", "a": "z"}]),
+        ("r.csv", "sep=|\nq\nIf a, b\nIf c, d\n", [{"q": "If a, b"}, {"q": "If c, d"}]),
+        (
+            "r.tsv",
+            "n\tq\ta\n1\tb, c\n2\td, e\n",
+            [{"n": "1", "q": "b, c", "a": ""}, {"n": "2", "q": "d, e", "a": ""}],
+        ),
         ("r.jsonl", '{"q": NaN}', [{"q": None}]),
     ],
 )
@@ -134,6 +148,12 @@ def test_a_header_answers_to_its_spelling(saved):
         ("r.csv", "task_id,q;a\nx,1;2\n", "by commas or by semicolons"),
         ("r.csv", "task_id,q\na,1\ntask_id,q\n", "r.csv:3: this row repeats the header"),
         ("r.csv", "task_id,q\na,1\nb,2\nEnd of export\n", "r.csv:4: this line has no delimiter"),
+        (
+            "r.csv",
+            "q\nWhy?\nTom has 3; Ann 4. Sum?\nx=1; y=2. Sum?\n",
+            "either one column, or a title",
+        ),
+        ("r.tsv", "q\nIf a, then b\nIf c, then d\n", "either one column, or a title"),
         ("r.csv", "task_id,q\n", "there are no rows"),
         ("r.csv", "", "there are no rows"),
         ("r.csv", "task_id,q\na,1".encode("utf-16-le"), "--encoding utf-16-le"),
@@ -276,3 +296,17 @@ def test_values_with_no_json_form(value):
     assert refusal([{"task_id": "a"}, {"task_id": "b", "v": [value]}]).startswith(
         "<rows>:2: field 'v'"
     )
+
+
+@pytest.mark.parametrize("rows", [5, {"a": 1}, ["r.csv", {"a": 1}]])
+def test_what_is_not_rows(rows):
+    assert refusal(rows).startswith("<rows>: ")
+
+
+@pytest.mark.parametrize("limit", [None, 2])
+def test_a_file_that_changes_while_it_is_read(saved, limit):
+    problems = Problems()
+    for _ in RowReader(saved("r.jsonl", LINES), limit=limit).read(problems):
+        saved("r.jsonl", LINES + "\n")
+    with pytest.raises(ParameterizedError, match="changed while it was being read"):
+        problems.raise_if_any()

@@ -124,6 +124,15 @@ def test_json_carries_any_text_into_python(script):
         'bash -c "echo {{ q | json }}"',
         "echo {{ q | json }}",
         'grep -q "@" f',
+        'grep -A 1 "@" f',
+        "cat > f <<'EOF'\ncut -d',' -f1\necho '@'\nEOF",
+        "cat > f <<'EOF'\n# f()'s value, 'tis\nx = '@'\nEOF",
+        'cat > f <<\'EOF\'\nx="$(echo "@")"\nEOF',
+        "cat > f <<'EOF'\npython -c '\nprint(@)\n'\nEOF",
+        "bash -euo pipefail <<'EOF'\necho @\nEOF",
+        "cat > run.sh <<'EOF'\necho @\nEOF\nchmod +x run.sh && ./run.sh",
+        "cat <<'EOF' > /app/s.py\nx = @\nEOF\ntimeout 5 python3 -u /app/s.py",
+        '[ a \\> b ]; bash > f <<< "echo @"',
         'if then fi (\necho "@"',
         "cat <<EOF\n@\n",
         "echo \\\n@",
@@ -137,6 +146,11 @@ def test_text_that_would_be_interpreted_is_refused(script):
     "script",
     [
         'grep -qF "@" f',
+        'cat > f <<< "@"',
+        'echo ${a:$i:1} $((10#$n)) "${a:-a;b}"; exec 3<>f\necho "@"',
+        '[[ "$a" =~ \\\\boxed\\{([^}]*)\\} ]]\n[ \\( -f a \\) -a "$a" \\> b ]\necho "@"',
+        "cat > s.py <<'EOF'\n@ # saved, not run\nEOF\ncat s.py",
+        "python3 - <<'EOF'\n# it's\nprint('A: ', {{ q | json }}, 'b')\nEOF",
         'grep -c x "@"',
         'python3 check.py -c x "@"',
         "python3 check.py <<EOF\n@ x\nEOF",
@@ -177,6 +191,8 @@ def test_the_terminator_changes_only_when_it_must():
         ('echo "@"', "-n", "-n\n"),
         ('sh -c "printf %s @"', "a;b", "a;b"),
         ("sh -c \"printf %s '<@>'\"", "it's", "<it's>"),
+        (PYTHON + " - <<'EOF'\nprint(f'a @ {1}')\nEOF", "it's", "a it's 1\n"),
+        (f"{PYTHON} - <<'EOF'\nprint(@)\nEOF", {"a": None}, "{'a': None}\n"),
         ("echo @>f; cat f", "2", "2\n"),
         (f'{PYTHON} - <<EOF\nprint("@")\nEOF', 'a"$b', 'a"$b\n'),
         (f'{PYTHON} -c "print(\\"<@>\\")"', 'a"$b', '<a"$b>\n'),
@@ -186,3 +202,7 @@ def test_the_rewritten_line_works(script, value, printed):
     problem, lines = render("x.sh", script, value), script.split("\n")
     lines[problem.line - 1] = problem.fix.partition("\n")[2]
     assert run_shell(render("x.sh", "\n".join(lines), value)) == printed
+
+
+def test_awk_would_read_escapes_in_a_variable():
+    check('awk -v x="@" \'BEGIN { printf "%s", x }\'', "@", lambda v: "\\" not in v, "bash", 0)

@@ -1,3 +1,4 @@
+import enum
 import inspect
 import pickle
 
@@ -137,3 +138,10 @@ def test_progress_counts_up_to_the_total(template, tmp_path):
     taskmint.render(template, tmp_path / "out", rows=rows, progress=updates.append)
     assert updates[0] == taskmint.Progress("staging", 1, 5)
     assert updates[-1] == taskmint.Progress("swapping", 5, 5)
+
+
+def test_integer_ids_and_string_subclasses_as_options(template, tmp_path):
+    names = enum.StrEnum("names", ["q"])
+    assert taskmint.render(template, tmp_path / "out", only=17, fields={names.q: 1}).created == (
+        "17",
+    )

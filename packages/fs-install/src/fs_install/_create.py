@@ -12,7 +12,7 @@ from fs_install._errors import Conflict, ConflictError, failing_as_install_error
 
 def create(folder: StrPath, entries: Iterable[Entry]) -> None:
     """Add `entries` to `folder`. If any name is taken, raise `ConflictError` and add none."""
-    path, new = os.fspath(folder), list(entries)
+    path, new = os.path.abspath(folder), list(entries)
     with failing_as_install_error(path):
         os.makedirs(path, exist_ok=True)
         root = os.open(path, os.O_RDONLY | os.O_DIRECTORY)

@@ -26,6 +26,11 @@ class Installed(Mapping[str, Entry]):
         )
         return self._entry(name, version, key) if version else None
 
+    def foreign(self) -> set[str]:
+        """The names that no install is known to have written."""
+        inventory = self._inventory
+        return inventory.names - inventory.recorded.keys() - inventory.journal.keys()
+
     def __getitem__(self, name: str) -> Entry:
         if name not in self:
             raise KeyError(name)

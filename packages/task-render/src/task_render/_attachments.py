@@ -56,8 +56,10 @@ class Attachments(Generic[T]):
                 f"in {name!r}, {FOLDERS_TOO_DEEP}", file, fix="Flatten them, or unlink the loop."
             )
         status = os.stat(real)
-        if suffix and (status.st_dev, status.st_ino) in self._left_out:
-            return
+        if (status.st_dev, status.st_ino) in self._left_out:
+            if suffix:
+                return
+            raise refusal(f"{name!r} holds every row's answer.", file, fix="Attach another file.")
         if stat.S_ISREG(status.st_mode):
             os.close(os.open(real, os.O_RDONLY))  # So that it fails here, with the row named.
             yield suffix, status.st_mode, self._load(real)

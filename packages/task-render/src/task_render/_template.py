@@ -27,7 +27,7 @@ from task_render._folder import (
     read_folder,
 )
 from task_render._marked_file import MarkedFile
-from task_render._problems import ParameterizedError, Problems, refusal
+from task_render._problems import ParameterizedError, Problem, Problems, refusal
 from task_render._rows.reader import Row
 from task_render._rows.sources import STANDARD_INPUT
 from task_render._text_file import TextFile, UnfitRowError, Values
@@ -97,6 +97,9 @@ class Template(Generic[T]):
                 self._add(source, os.path.join(folder, source.path))
             except ParameterizedError as error:
                 problems.extend(error.problems)
+        if self._config is None and not problems:
+            fix = "Run again once it is back."
+            problems.add(Problem("this went missing.", os.path.join(folder, CONFIG_FILE), fix=fix))
         self._fixed_paths = self._last_paths = tuple(self._paths)
 
     def _add(self, source: SourceFile[T], file: str) -> None:
@@ -154,13 +157,16 @@ class Template(Generic[T]):
     def task(self, row: Row) -> Task[T] | None:
         """The row's task, or None once each of its faults has gone to `problems`."""
         extras = {"task_id": row.task_id, "row_number": row.number}
+        if self._config is None:  # Why is among the problems already.
+            self._report(row, extras)
+            return None
         try:
-            if self._config:
-                return self._task(self._config, row, row.fields, extras)
-        except (UnfitRowError, ParameterizedError):
-            pass
-        self._report(row, extras)
-        return None
+            return self._task(self._config, row, row.fields, extras)
+        except (UnfitRowError, ParameterizedError) as error:
+            # Some faults are of the whole task, and a missing attachment may be back by now.
+            if not self._report(row, extras):
+                self._record(error, row)
+            return None
 
     def _task(
         self, config: PlainConfig | MarkedConfig, row: Row, fields: Values, extras: Values
@@ -193,31 +199,30 @@ class Template(Generic[T]):
                     "the placeholder in this name would be shipped as it is.", file, fix=fix
                 )
 
-    def _report(self, row: Row, extras: Values) -> None:
+    def _report(self, row: Row, extras: Values) -> bool:
         """Go through a bad row's files one by one, so that no fault hides another."""
-        fields, config = row.fields, self._config
-        steps: list[Callable[[], object]] = [
-            *(partial(text_file.render, fields, extras) for _, text_file in self._text_files),
-            *(partial(marked_file.entries, fields, extras) for marked_file in self._varying),
-            *([partial(config.render, row.task_id, fields, extras)] if config else []),
+        steps: list[Callable[[Values, Values], object]] = [
+            *(text_file.render for _, text_file in self._text_files),
+            *(marked_file.entries for marked_file in self._varying),
+            *([partial(self._config.render, row.task_id)] if self._config else []),
         ]
-        failures = [step for step in steps if self._fails(step, row)]
-        if not failures and config:
-            self._fails(partial(self._task, config, row, fields, extras), row)
+        found = False
+        for step in steps:
+            try:
+                step(row.fields, extras)
+            except (UnfitRowError, ParameterizedError) as error:
+                found = True
+                self._record(error, row)
+        return found
 
-    def _fails(self, step: Callable[[], object], row: Row) -> bool:
-        try:
-            step()
-        except UnfitRowError as error:
-            for cause, describe in error.causes():
-                self._problems.add_for_row(cause, describe, row.location, row.task_id)
-        except ParameterizedError as error:
-            (problem,) = error.problems
-            cause = (problem.location, problem.fix)
-            self._problems.add_for_row(cause, lambda: problem, row.location, row.task_id)
+    def _record(self, error: UnfitRowError | ParameterizedError, row: Row) -> None:
+        if isinstance(error, UnfitRowError):
+            causes = error.causes()
         else:
-            return False
-        return True
+            problem = error.problems[0]
+            causes = iter([((problem.location, problem.fix), lambda: problem)])
+        for cause, describe in causes:
+            self._problems.add_for_row(cause, describe, row.location, row.task_id)
 
     @property
     def reads_attachments(self) -> bool:

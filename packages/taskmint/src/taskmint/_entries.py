@@ -1,15 +1,12 @@
 """Tasks as entries for the installer, followed by the files that go beside them."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from fs_install import Content, Entry, Installed, Layout
-from harbor_names import (
-    MANIFEST_FILE,
-    METRIC_FILE,
-)
-from task_render import Template, on_disk
+from fs_install import Content, Entry, Installed, Layout, Policy
+from harbor_names import LITTER, MANIFEST_FILE, METRIC_FILE, ROOT_FILES
+from task_render import Problems, Row, Template, on_disk
 from taskmint._keys import key_function
 from taskmint._listing import Listing
 from taskmint._output import is_task_folder
@@ -18,35 +15,64 @@ from taskmint._source import Source
 _layout = lru_cache(maxsize=256)(Layout.folder)
 
 
-def dataset_entries(source: Source, output: str, installed: Installed) -> Iterator[Entry]:
-    """Raises `ParameterizedError` at the end if anything was wrong, so nothing is installed."""
-    template, rows = source.open()
-    problems, key_of, naming = source.problems, key_function(template), template.naming
-    listing = Listing(source.folder) if template.manifest else None
-    paths = None
+class Dataset:
+    """What `output` should hold."""
+
+    def __init__(self, source: Source, output: str) -> None:
+        self._source, self._output = source, output
+        self._kept: set[str] = set()
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(
+            litter=LITTER,
+            # A stray one of these would join the dataset unseen.
+            claim=lambda path: path.name in ROOT_FILES or is_task_folder(path),
+            keep=lambda path: path.name in self._kept,
+            # `harbor sync` and `harbor publish` rewrite it.
+            overwrite=MANIFEST_FILE,
+        )
+
+    def entries(self, installed: Installed) -> Iterator[Entry]:
+        """Raises `ParameterizedError` at the end if anything was wrong, so nothing is installed."""
+        reader, problems = self._source.reader, self._source.problems
+        foreign = installed.foreign() if reader.is_partial else set()
+        foreign_tasks = {name for name in foreign if is_task_folder(f"{self._output}/{name}")}
+        template, rows = self._source.open(to_the_end=bool(foreign_tasks))
+        listing = Listing(self._source.folder) if template.manifest else None
+        chosen = set()
+        for entry, harbor_name in _task_entries(template, rows, installed, problems):
+            chosen.add(entry.name)
+            if listing:
+                listing.add(entry, harbor_name)
+            yield entry
+        problems.raise_if_any()
+
+        if reader.is_partial:
+            # Without a record, as in a clone, a task is no stray if some row has its id.
+            adoptable = filter(reader.has_id, foreign_tasks)
+            self._kept = {*installed.keys() - foreign, *adoptable} - chosen - {*ROOT_FILES}
+        for name in sorted(self._kept) if listing else ():
+            if listing and is_task_folder(f"{self._output}/{name}"):
+                listing.add_earlier(installed, name, template.naming, self._output)
+        yield from _dataset_files(template, listing.digests if listing else {})
+
+
+def _task_entries(
+    template: Template[Content], rows: Iterable[Row], installed: Installed, problems: Problems
+) -> Iterator[tuple[Entry, str | None]]:
+    """Each row's entry and, where there is a manifest, its Harbor name."""
+    key_of, naming, paths = key_function(template), template.naming, None
     for row in rows:
         name, key = on_disk(row.task_id), key_of(row)
         if naming and (entry := installed.made_from(name, key)):
-            harbor_name = naming.named(row.task_id)[1] if listing else None
+            yield entry, naming.named(row.task_id)[1] if template.manifest else None
         elif (task := template.task(row)) and not problems:
             if task.paths is not paths:
                 paths, layout = task.paths, _layout(task.paths)
-            entry, harbor_name = (
-                Entry.from_layout(name, layout, task.contents, key),
-                task.harbor_name,
-            )
-        else:
-            continue
-        if listing:
-            listing.add(entry, harbor_name)
-        yield entry
-    problems.raise_if_any()
-
-    if listing and source.reader.is_partial:
-        for name in installed:
-            if name not in listing.folders and is_task_folder(f"{output}/{name}"):
-                listing.add_earlier(installed[name], naming)
-    yield from _dataset_files(template, listing.digests if listing else {})
+            yield Entry.from_layout(name, layout, task.contents, key), task.harbor_name
+        elif not problems:  # Or the row's task would be removed as stale.
+            raise AssertionError(f"{row.location} gave neither a task nor a problem")
 
 
 def _dataset_files(template: Template[Content], digests: Mapping[str, str]) -> Iterator[Entry]:

@@ -32,7 +32,9 @@ def lint_tasks(
     ) -> list[Fault]:
         names = tuple(path for path, _ in paths)
         try:
-            shipped = recipe_for(names, rules).paths
+            recipe_for(names, rules)
+            # A .gitignore decides only what is published, not what a local run sees.
+            shipped = recipe_for(names, tuple(r for r in rules if r[0] != ".gitignore")).paths
         except NamingError as error:
             return [(error.subject, f"this {error.rule}", "Correct the rule.")]
         model_faults = list(validate(config, template.config_name)) if validate else []
@@ -51,7 +53,7 @@ def lint_tasks(
         rules = tuple(
             (path, bytes_of(content))
             for path, content in files.items()
-            if path.endswith(".harborignore") and is_ignore_file(path)
+            if path.endswith("ignore") and is_ignore_file(path)
         )
         for path, message, fix in faults(config, task.paths, rules):
             describe = partial(Problem, message, os.path.join(source.folder, path), fix=fix)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 
-from fs_install import Entry, Layout
+from fs_install import Entry, Installed, InstallError, Layout
 from harbor_names import DigestRecipe, NamingError, TaskToml, is_ignore_file
 from task_render import ParameterizedError, Problem
 from taskmint._source import bytes_of
@@ -17,7 +17,6 @@ class Listing:
 
     def __init__(self, template: str) -> None:
         self.digests: dict[str, str] = {}
-        self.folders: set[str] = set()
         self._template = template
         # Neighbours mostly share their paths and ignore files, and so their recipe.
         self._layout: Layout | None = None
@@ -25,20 +24,28 @@ class Listing:
         self._ignore_digests: list[bytes] | None = None
 
     def add(self, entry: Entry, harbor_name: str | None) -> None:
-        self.folders.add(entry.name)
         if harbor_name and harbor_name not in self.digests:
             if entry.layout is not self._layout or self._ignore_indexes:
                 self._update_recipe(entry)
             self.digests[harbor_name] = self._recipe.digest(entry.digests)
 
-    def add_earlier(self, entry: Entry, naming: TaskToml | None) -> None:
+    def add_earlier(
+        self, installed: Installed, folder: str, naming: TaskToml | None, output: str
+    ) -> None:
         """A task of an earlier render, under the name that its own task.toml gives it."""
-        with suppress(NamingError, UnicodeError):
+        text, name = "", None
+        with suppress(NamingError):
+            text, name = naming.named(folder) if naming else (text, name)
+        try:
+            entry = installed[folder]
             # Reading and parsing are slow, and needed only if the template has changed since.
-            text, name = naming.named(entry.name) if naming else ("", None)
             if sha256(text.encode()).digest() != entry.digest_of(entry.layout.files.index(_CONFIG)):
                 name = TaskToml.parse(entry.read(_CONFIG).decode()).name
-            self.add(entry, name)
+        except (InstallError, ValueError) as error:
+            message = f"this task was not chosen, and can't be listed in the manifest: {error}"
+            fix = f"Undo the edit, or discard it by adding --only {folder} --force."
+            raise ParameterizedError(Problem(message, f"{output}/{folder}", fix=fix)) from None
+        self.add(entry, name)
 
     def _update_recipe(self, entry: Entry) -> None:
         paths = entry.layout.files

@@ -1,10 +1,9 @@
-"""What may be an output folder, and what in it belongs to the dataset."""
+"""What may be an output folder, and what in it is a task."""
 
 import os
 from pathlib import Path
 
-from fs_install import Policy
-from harbor_names import LITTER, MANIFEST_FILE, ROOT_FILES, is_record_file
+from harbor_names import is_record_file
 from task_render import ParameterizedError, Problem, check_template_folder
 
 
@@ -36,14 +35,3 @@ def _is_within(path: str, folder: str) -> bool:
 
 def is_task_folder(path: str | Path) -> bool:
     return os.path.isfile(f"{path}/task.toml") and not is_record_file(os.path.basename(path))
-
-
-def policy(*, keeps_other_tasks: bool) -> Policy:
-    return Policy(
-        litter=LITTER,
-        # A stray one of these would join the dataset unseen.
-        claim=lambda path: path.name in ROOT_FILES or is_task_folder(path),
-        keep=lambda path: keeps_other_tasks and path.name not in ROOT_FILES,
-        # `harbor sync` and `harbor publish` rewrite it.
-        overwrite=MANIFEST_FILE,
-    )

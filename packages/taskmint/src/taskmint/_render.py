@@ -9,8 +9,8 @@ import attrs
 import fs_install
 from harbor_names import ROOT_FILES
 from task_render import RowsInput
-from taskmint._entries import dataset_entries
-from taskmint._output import check_output, is_task_folder, policy
+from taskmint._entries import Dataset
+from taskmint._output import check_output
 from taskmint._source import Source, StrPath
 
 
@@ -46,7 +46,7 @@ def render(
     task_id: object = None,
     fields: Mapping[str, object] | None = None,
     limit: int | None = None,
-    only: str | Iterable[str | int] | None = None,
+    only: str | int | Iterable[str | int] | None = None,
     files: StrPath | None = None,
     force: bool = False,
     dry_run: bool = False,
@@ -77,14 +77,14 @@ def render(
         only=only,
         files=files,
     )
-    differ = None
+    dataset, differ = Dataset(source, folder), None
     if diff:
         from taskmint._diff import Differ
 
         differ = Differ()
 
     def entries(installed: fs_install.Installed) -> Iterable[fs_install.Entry]:
-        wanted = dataset_entries(source, folder, installed)
+        wanted = dataset.entries(installed)
         return differ.watch(wanted, installed) if differ else wanted
 
     def with_estimate(update: fs_install.Progress) -> None:
@@ -97,7 +97,7 @@ def render(
     done = (fs_install.plan if dry_run or diff or check else fs_install.install)(
         folder,
         entries,
-        policy=policy(keeps_other_tasks=source.reader.is_partial),
+        policy=dataset.policy,
         force=force,
         jobs=jobs,
         timeout=timeout,
@@ -109,7 +109,7 @@ def render(
         updated=_task_ids(done.updated),
         unchanged=_task_ids(done.unchanged),
         removed=_task_ids(done.removed),
-        kept=_task_ids(name for name in done.kept if is_task_folder(f"{folder}/{name}")),
+        kept=_task_ids(done.kept),
         dataset_files=tuple(name for name in (*changed, *done.removed) if name in ROOT_FILES),
         saved=done.saved,
         not_atomic=done.not_atomic,

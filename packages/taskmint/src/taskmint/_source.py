@@ -31,7 +31,7 @@ class Source:
         task_id: object = None,
         fields: Mapping[str, object] | None = None,
         limit: int | None = None,
-        only: str | Iterable[str | int] | None = None,
+        only: str | int | Iterable[str | int] | None = None,
         files: StrPath | None = None,
     ) -> None:
         self.folder = os.fspath(template)
@@ -43,14 +43,15 @@ class Source:
             if not os.path.lexists(rows):
                 fix = "Add this file, or name the rows with --rows FILE."
                 raise ParameterizedError(Problem("the template has no rows.", rows, fix=fix))
-        chosen = None if only is None else [only] if isinstance(only, str) else list(map(str, only))
+        several = [only] if isinstance(only, (str, int)) else only
+        chosen = None if several is None else list(map(str, several))
         self.reader = RowReader(
             rows, encoding=encoding, task_id=task_id, fields=fields, limit=limit, only=chosen
         )
         self.problems = Problems()
         self._files = None if files is None else os.fspath(files)
 
-    def open(self) -> tuple[Template[Content], Iterator[Row]]:
+    def open(self, *, to_the_end: bool = False) -> tuple[Template[Content], Iterator[Row]]:
         """The template and the chosen rows. Faults collect in `problems` as they are met."""
         template = Template(
             self.folder,
@@ -59,7 +60,7 @@ class Source:
             rows=self.reader.source.paths,
             files=self._files,
         )
-        return template, self.reader.read(self.problems)
+        return template, self.reader.read(self.problems, to_the_end=to_the_end)
 
 
 def bytes_of(content: bytes | Content) -> bytes:

@@ -14,7 +14,6 @@ from templating import as_text, parse
 
 _QUESTIONS = ("question", "prompt", "instruction", "problem", "input", "query", "text")
 _ANSWERS = ("answer", "expected", "solution", "target", "output", "label", "response")
-_SOURCE_ID = "source_task_id"
 _slug = parse("{{ text | slug }}")
 
 _SAMPLE_ROWS = """\
@@ -107,11 +106,17 @@ def _fit(rows: Sequence[str], encoding: str | None, name: str) -> tuple[str, str
     lengths: dict[str, int] = {}
     # Each way to get ids, best first, with the ids it has given. It drops out when one won't do.
     ways: dict[tuple[str, str], set[str]] = {}
-    for row in RowReader(rows, encoding=encoding, task_id=parse("{{ row_number }}")).read(problems):
-        fields = row.fields
+    own_ids: list[object] = []
+
+    def note_id(row: Mapping[str, object]) -> int:
+        own_ids.append(row.get("task_id"))
+        return len(own_ids)
+
+    for row in RowReader(rows, encoding=encoding, task_id=note_id).read(problems):
+        fields = {"task_id": own_ids[-1]} | row.fields
         if row.number == 1:
             lengths = dict.fromkeys(fields, 0)
-            named = [field for field in fields if field.lower() in (_SOURCE_ID, "id")]
+            named = [field for field in fields if field.lower() in ("task_id", "id")]
             ways = {(field, filters): set() for field in named for filters in ("", " | slug")}
         lengths = {
             f: total + len(as_text(fields[f])) for f, total in lengths.items() if f in fields
@@ -133,12 +138,8 @@ def _fit(rows: Sequence[str], encoding: str | None, name: str) -> tuple[str, str
     question = _named_like(_QUESTIONS, others) or max(others, key=others.__getitem__)
     answer = answer or [field for field in columns if field != question][-1]
     for field, filters in ways:
-        own = field == _SOURCE_ID
-        return (
-            question,
-            answer,
-            None if own and not filters else _placeholder("task_id" if own else field, filters),
-        )
+        needs_none = (field, filters) == ("task_id", "")
+        return question, answer, None if needs_none else _placeholder(field, filters)
     return question, answer, f"{name}-{{{{ row_number }}}}"
 
 

@@ -10,6 +10,7 @@ _BY_SUFFIXES = {
     "md txt rst tex patch diff in out": "prose",
     "sh bash zsh ksh dash bashrc profile bash_profile zshrc": "shell_file",
     "json jsonl ndjson ipynb": "json_file",
+    "yaml yml": "yaml_file",
     "toml": "toml_file",
     "py pyi pyw": "python_file",
     "dockerfile containerfile": "docker_file",

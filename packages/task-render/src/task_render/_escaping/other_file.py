@@ -14,6 +14,7 @@ _STRINGS = (
     # A here-document, or a quote that its line doesn't close: too uncertain to say more.
     r"""|(?P<unsure><<[~-]?["']?(?P<end>[A-Z_]+)\b.*?^\s*(?P=end)\b|"[^"]*"?)"""
 )
+_RUNS_NEXT_STRING = r"""(?:[\s"']-[a-z]*c["']?|\b(?:eval|exec\w*|system|printf))[\s(,-]*\Z"""
 _LITERALS = ("json", "shell", "html")
 
 
@@ -46,9 +47,6 @@ _BY_SUFFIXES = {
     "lisp clj scm rkt el smt2": Syntax(r";[^\n]*"),
     "sql": Syntax(r"--[^\n]*|/\*.*?\*/", unfit={"json": r"\\", "shell": r"\A[^']|'\"'\"'"}),
     "makefile mk": Syntax(_HASH, unfit={"shell": "[$\r\n]", "json": "[$`\\\\]", "html": "."}),
-    "yaml yml": Syntax(
-        _HASH, False, unfit=_ONE_LINE | {"json": "[\x7f-\x9f\u2028\u2029\ufffe\uffff]"}
-    ),
     "ini cfg conf properties": Syntax(r"^[#;][^\n]*", False, unfit=_ONE_LINE),
     "env": Syntax(_HASH, False, unfit={"json": "[$`]", "html": "."}),
     "css scss": Syntax(r"/\*.*?\*/", False),
@@ -81,7 +79,7 @@ def _place(syntax: Syntax, skeleton: Skeleton, slot: Span, token: re.Match[str] 
         continued = skeleton.text[:line_start].rstrip()[-1:] in tuple("\\,([=+")
         if syntax.has_statements and skeleton.is_alone(slot) and not continued:
             return rules.CODE
-        fix = rules.FIX_BY_FILTER[filter_name]
+        fix = rules.FIX_BY_READER[filter_name]
         return Place("outside quotes", rules.word(fix), finished=_finished(syntax))
     if token["comment"] and not token.string.startswith("#!", token.start()):
         # A backslash can join the next line to a comment, and Java reads \u000a as a line break.
@@ -94,13 +92,11 @@ def _place(syntax: Syntax, skeleton: Skeleton, slot: Span, token: re.Match[str] 
     ):
         return Place("where the quoting can't be worked out", rules.word(rules.RAW))
     quotes = token[0][:3] if token[0].startswith('"""') else token[0][0]
-    fix = rules.requoted(filter_name, slot, token.span(), quotes)
+    fix = rules.requoted(filter_name, slot, token.span(), "", quotes)
     write: Writer = str
     if syntax.expanded:
         write = rules.refusing(syntax.expanded, "a value can't hold what the string expands", fix)
-    if re.search(
-        r"(?:\s-\w*c|\b(?:eval|exec|system))[\s(]*\Z", skeleton.text[line_start : token.start()]
-    ):
+    if re.search(_RUNS_NEXT_STRING, skeleton.text[: token.start()][-80:]):
         return Place("in a string that is run", rules.word(rules.RAW))
     return Place("between quotes", rules.inert(fix, write))
 

@@ -6,7 +6,7 @@ import tokenize
 from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import accumulate
+from itertools import accumulate, dropwhile
 
 import attrs
 
@@ -15,21 +15,18 @@ from task_render._escaping.place import SLOT, Fix, Place, Reading, Skeleton, Spa
 
 _OPENING = re.compile(r"""(\w*)('''|\"\"\"|'|")""")
 _UNFINISHED_ESCAPE = re.compile(r"(?:[0-7]{1,2}|x.?|u.{0,3}|U.{0,7}|N(?:\{[^}]*)?)\Z")
-# Matched against the code before a string, with the contents of other strings left out.
-_RUN_BY_PYTHON = re.compile(r"(?<![\w.])(?:eval|exec|compile)\(\Z|literal_eval\(\Z")
-_RUN_BY_SHELL = re.compile(r"\b(?:system|popen|getoutput|getstatusoutput|shlex\.split)\(\Z")
-_RUN_AS_QUERY = re.compile(r"\.execute(?:script|many)?\(\Z")
-_AFTER_DASH_C = re.compile(r"""(\S*)["']-[a-z]*c["'],\Z""")
+# Calls whose first argument is code, and in what language.
+_READER_BY_CALL = (
+    (r"eval|exec|compile", "python"),
+    (r"(?:\w+\.)*(?:system|popen|getoutput|getstatusoutput)|shlex\.split", "shell"),
+    (r"(?:ast\.)?literal_eval|.*\.execute(?:script|many)?", "raw"),
+)
+_MOST_NEIGHBOURS = 200
 _UNSURE = Place("in Python that can't be read", rules.word(rules.RAW))
 
 
-def _escaper(quotes: str) -> Writer:
-    return rules.backslash_escaper(quotes, "\\x{:02x}".format)
-
-
-_LITERAL = rules.literal_writer(_escaper('"'), {True: "True", False: "False", None: "None"}, ": ")
-_OUTSIDE = rules.outside_quotes("Python", _LITERAL)
-_STATEMENT = attrs.evolve(rules.CODE, literal=_LITERAL)
+_OUTSIDE = rules.outside_quotes("Python", rules.PYTHON_LITERAL)
+_STATEMENT = attrs.evolve(rules.CODE, literal=rules.PYTHON_LITERAL)
 
 
 @attrs.frozen
@@ -94,27 +91,44 @@ def _place(skeleton: Skeleton, slot: Span, tokens: Sequence[_Token], index: int)
 
 
 def _second_reader(tokens: Sequence[_Token], index: int) -> str | None:
-    """If the string is interpreted again: the filter that quotes for that reader, or "raw"."""
-    first = last = index
-    while first and tokens[first - 1].kind == tokenize.STRING:
-        first -= 1
-    while last + 1 < len(tokens) and tokens[last + 1].kind == tokenize.STRING:
-        last += 1
-    before = " ".join(token.text for token in tokens[max(0, first - 6) : first])
-    before = re.sub(r" ?([^\w ]) ?", r"\1", before)
-    call = []
-    for token in tokens[last + 1 :]:
-        if token.kind == tokenize.NEWLINE or token.depth < tokens[index].depth:
-            break
-        call.append(token.text)
-    after = "".join(call)
-    if after.startswith(("%", ".format(", ".format_map(")) or _RUN_AS_QUERY.search(before):
+    """If the string is interpreted again: in what language, or "raw" for an unknown one."""
+    before, after = _neighbours(tokens, index, -1), _neighbours(tokens, index, 1)
+    if re.match(
+        r"%|\.format(?:_map)?\(", "".join(dropwhile(lambda t: t[-1:] in ("'", '"'), after))
+    ):
         return "raw"
-    if dash_c := _AFTER_DASH_C.search(before):
-        return "json" if re.search("python|executable", dash_c[1]) else "shell"
-    if _RUN_BY_SHELL.search(before) or (before.endswith(("(", "args=")) and ",shell=True" in after):
+    is_first = "," not in before
+    earlier = "" if is_first else "".join(before[: len(before) - before[::-1].index(",")])
+    if re.search(r"""["']-[a-z]*c["'],\Z""", earlier):
+        return "python" if re.search("python|executable", earlier) else "shell"
+    opening = index
+    while opening and tokens[opening].depth >= tokens[index].depth > 0:
+        opening -= 1
+    if not is_first or tokens[opening].text != "(":
+        return None
+    callee = ""
+    for token in reversed(tokens[max(0, opening - 9) : opening]):
+        if token.text != "." and (token.kind != tokenize.NAME or callee[:1] not in ("", ".")):
+            break
+        callee = token.text + callee
+    if ",shell=True" in "".join(after):
         return "shell"
-    return "json" if _RUN_BY_PYTHON.search(before) else None
+    return next((reader for call, reader in _READER_BY_CALL if re.fullmatch(call, callee)), None)
+
+
+def _neighbours(tokens: Sequence[_Token], index: int, step: int) -> list[str]:
+    """The nearest tokens on one side of the string, within its brackets and its statement."""
+    depth, found = tokens[index].depth, []
+    for at in range(index + step, index + step * _MOST_NEIGHBOURS, step):
+        if (
+            not 0 <= at < len(tokens)
+            or tokens[at].depth < depth
+            or tokens[at].kind == tokenize.NEWLINE
+        ):
+            break
+        if tokens[at].kind != tokenize.COMMENT and (tokens[at].depth == depth or step > 0):
+            found.append(tokens[at].text)
+    return found[::step]
 
 
 def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str | None) -> Place:
@@ -124,9 +138,7 @@ def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str
     start, end = token.start + opening.end(), token.end - len(quotes)
     before, after = skeleton.text[start : slot[0]], skeleton.text[slot[1] : end]
     where = "inside a Python raw string" if "r" in prefix else "inside a Python string"
-    whole = rules.requoted("json", slot, (token.start, token.end), quotes, len(prefix))
-    if whole.span is None:  # What follows the slot needs its prefix again.
-        whole = attrs.evolve(whole, text=f"{quotes} + {SLOT} + {opening[0]}")
+    whole = rules.requoted("python", slot, (token.start, token.end), opening[1], quotes)
     if "b" in prefix:
         whole = attrs.evolve(whole, text=whole.text.replace(SLOT, f"{SLOT}.encode()"))
 
@@ -135,16 +147,17 @@ def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str
     elif any(map(rules.ends_in_backslash, (before, _UNFINISHED_ESCAPE.sub("", before[-12:])))):
         return rules.after_escape(where, slot)
     else:
-        escape = _bytes_escaper(quotes) if "b" in prefix else _escaper(quotes)
+        escape = _bytes_escaper(quotes) if "b" in prefix else rules.python_escaper(quotes)
         write = rules.keeping_quotes_apart(escape, quotes, before, after)
     if "f" in prefix or "t" in prefix:
         if _has_open_field(before):
             return Place("inside the braces of an f-string", rules.word(rules.RAW))
         where, write = "inside an f-string", rules.inert(whole, _doubling_braces(write))
 
-    filter_name = second_reader if second_reader in rules.FIX_BY_FILTER else "shell"
     width = 2 if quotes == '"' and "r" not in prefix else 1
-    inner = rules.quoted_again(skeleton.text[start:end], start, slot, write, filter_name, width)
+    inner = rules.quoted_again(
+        skeleton.text[start:end], start, slot, write, second_reader or "shell", width
+    )
     if second_reader is None:
         return inner or Place(where, write)
     return rules.run_again(second_reader, write, inner)
@@ -165,7 +178,7 @@ def _doubling_braces(write: Writer) -> Writer:
 
 
 def _bytes_escaper(quotes: str) -> Writer:
-    escape = _escaper(quotes)
+    escape = rules.python_escaper(quotes)
     return lambda text: escape(text).encode().decode("ascii", "backslashreplace")
 
 

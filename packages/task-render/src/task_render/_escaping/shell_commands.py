@@ -4,14 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-Use = Literal["shell", "json", "raw", "format", "arithmetic", "echo", "regex", "text"]
-"""The first three mean that it is run as code, and name the filter that quotes for that code."""
+Use = Literal[
+    "shell", "python", "json", "raw", "format", "arithmetic", "echo", "regex", "escapes", "text"
+]
+CODE_USES = ("shell", "python", "json", "raw")
+"""It is run: by a shell, by Python, in a language that reads JSON literals, or in another."""
 
 _SHELLS = "(?:ba|da|z|k|a)?sh"
-# Program, the filter that writes a literal in its language, and its option that takes code.
+# Program, its language, and its option that takes code.
 _INTERPRETERS: Sequence[tuple[str, Use, str]] = (
     (f"{_SHELLS}|su|runuser|flock|script", "shell", "-[a-zA-Z]*c[a-z]*|--command"),
-    (r"i?python[\d.]*|pypy[\d.]*", "json", "-[a-zA-Z]*c"),
+    (r"i?python[\d.]*|pypy[\d.]*", "python", "-[a-zA-Z]*c"),
     ("node|nodejs|bun|deno", "json", "-p?[ep]|--eval|--print|eval"),
     (r"perl|ruby|lua[\d.]*|Rscript|R|julia|osascript|mysql|mariadb", "raw", "-[a-zA-Z]*[eE]"),
     ("php", "raw", "-r"),
@@ -65,12 +68,16 @@ def use_of_argument(words_before: Sequence[str], own_start: str) -> Use:
     if program in ("declare", "typeset", "local") and _has(before, "-[a-z]*[in][a-z]*"):
         return "arithmetic"
     if program in ("grep", "egrep"):
-        is_pattern = option == "-e" or not (_operands(before, {"-m": 1}) or _has(before, "-[ef]"))
+        is_pattern = option == "-e" or not (
+            _operands(before, dict.fromkeys(("-m", "-A", "-B", "-C"), 1)) or _has(before, "-[ef]")
+        )
         return "regex" if is_pattern and not _has(before, r"-\w*F\w*|--fixed-strings") else "text"
     if re.fullmatch(_DATABASES, program):
         return "raw" if _operands(before, {}) else "text"
     for names, use, takes in _SCRIPTED:
         if re.fullmatch(names, program):
+            if program.endswith("awk") and (option == "-v" or re.match(r"(?:-v)?\w+=", own_start)):
+                return "escapes"
             operands = _operands([*before, _THIS_ARGUMENT], takes)
             has_script = _has(before, "-f|--file|--from-file|-[a-z]*e" if use == "raw" else "-f")
             is_script = operands == [_THIS_ARGUMENT] and not has_script
@@ -126,7 +133,10 @@ def _operands(words: Sequence[str], takes: dict[str, int]) -> list[str]:
         if skip:
             skip -= 1
         elif re.fullmatch(r"--?[\w-]\S*", word):
-            skip = takes.get(word, 0)
+            # In a bundle such as -euo, the last letter may take a word.
+            skip = takes.get(word, 0) or takes.get(f"-{word[-1]}", 0) * bool(
+                re.fullmatch("-[a-z]+", word)
+            )
         else:
             operands.append(word)
     return operands

@@ -8,7 +8,13 @@ from tree_sitter import Node
 
 from task_render._escaping import rules
 from task_render._escaping.place import SLOT, Fix, Place, Reading, Skeleton, Span, Writer
-from task_render._escaping.shell_commands import Use, split_program, use_of_argument, use_of_input
+from task_render._escaping.shell_commands import (
+    CODE_USES,
+    Use,
+    split_program,
+    use_of_argument,
+    use_of_input,
+)
 from task_render._escaping.shell_here_documents import (
     escape_expansions,
     fence_of,
@@ -36,7 +42,7 @@ _NO_NUL = ("\0", "the shell can't hold a NUL", Fix("Let the json filter spell it
 
 
 def read(skeleton: Skeleton) -> Reading:
-    script = Script.parse(skeleton.text, skeleton.ascii())
+    script = Script.parse(skeleton.text, skeleton.ascii(), skeleton.slots)
     places = [_without_nul(_place(skeleton, script, slot)) for slot in skeleton.slots]
     fences = [
         fence_of(document)
@@ -58,12 +64,13 @@ def _guarded(place: Place, pattern: str, rule: str, fix: Fix) -> Place:
 def _place(skeleton: Skeleton, script: Script, slot: Span) -> Place:
     if slot[0] >= script.sure_until:
         line = skeleton.text.count("\n", 0, script.sure_until) + 1
-        unsure = Place(
-            f"in shell that can't be parsed from line {line} on", rules.word(_VIA_VARIABLE)
+        fix = Fix(
+            f"Assign it to a variable above line {line}, in quotes, and use that here.", text=""
         )
+        unsure = Place(f"in shell that can't be parsed from line {line} on", rules.word(fix))
         terminators = "|".join(re.findall(r"<<-?\s*['\"\\]?(\w+)", skeleton.text)) or "(?!)"
         rule = "a value can't be a here-document's terminator"
-        return _guarded(unsure, rf"\A(?:{terminators})\Z", rule, _VIA_VARIABLE)
+        return _guarded(unsure, rf"\A(?:{terminators})\Z", rule, fix)
     for document in script.here_documents:
         if document.body[0] <= slot[0] < document.body[1]:
             anchor = script.node_at((document.operator + 1, document.operator + 2))
@@ -130,16 +137,15 @@ def _in_word(skeleton: Skeleton, slot: Span, node: Node) -> Place:
     own_start = re.sub("['\"]", "", skeleton.text[word.start_byte : slot[0]])
     words = words_of(command, word.start_byte) if command else []
     use = use_of_argument(words, own_start) if words else "text"
-    is_input = word.parent is not None and word.parent.type == "herestring_redirect"
-    code = use if use in ("shell", "json", "raw") else _code_use(word, is_input=is_input)
+    is_input = skeleton.text[: word.start_byte][-80:].rstrip().endswith("<<<")
+    code = use if use in CODE_USES else _code_use(word, is_input=is_input)
     if use in ("format", "arithmetic"):
         fix = _as_printf_argument(skeleton, slot, word, quoted) if use == "format" else rules.RAW
         return Place(f"in {split_program(words)[0]}'s {use}", rules.word(fix))
     if quoted:
-        filter_name = "shell" if code == "shell" else "json"
         content = _content_of(word, skeleton.text)
         width = 2 if quoted.type == "string" else 1
-        inner = rules.quoted_again(content, word.start_byte, slot, escape, filter_name, width)
+        inner = rules.quoted_again(content, word.start_byte, slot, escape, code, width)
         place = (
             rules.run_again(code, escape, inner)
             if code != "text"
@@ -149,6 +155,9 @@ def _in_word(skeleton: Skeleton, slot: Span, node: Node) -> Place:
         place = _outside_quotes(skeleton, slot, word, words, code)
     if use == "echo" and command:
         return _given_to_echo(place, skeleton, slot, command, word)
+    if use == "escapes":
+        fix = Fix('Pass it in the environment, and read it with ENVIRON["name"].', text="")
+        return _guarded(place, r"\\", "awk would read a backslash as an escape", fix)
     if use == "regex":
         fix = Fix("Add -F to match it as text. If it is a pattern, pass it in a variable.", text="")
         extended = "+?(){|" * any(re.fullmatch(r"egrep|-\w*[EP]\w*", w) for w in words)
@@ -203,7 +212,7 @@ def _outside_quotes(
 
 def _code_use(node: Node, *, is_input: bool) -> Use:
     """Whether what `node`'s command reads or prints is run: by it, down a pipe or by `eval`."""
-    return next((use for use in _uses(node, is_input) if use in ("shell", "json", "raw")), "text")
+    return next((use for use in _uses(node, is_input) if use in CODE_USES), "text")
 
 
 def _uses(node: Node, is_input: bool) -> Iterator[Use]:

@@ -5,10 +5,11 @@ from itertools import count
 
 from task_render._escaping import rules
 from task_render._escaping.place import SLOT, Fence, Fix, Place, Skeleton, Span, Writer
-from task_render._escaping.shell_commands import Use
+from task_render._escaping.shell_commands import Use, use_of_input
 from task_render._escaping.shell_syntax import HereDocument
 
 _EXPANSION_MARKS = re.compile(r"\\.|\$[({[]|[`(){}[\]]", re.DOTALL)
+_LANGUAGES = {".sh": "shell", ".bash": "shell", ".py": "python"}
 _CLOSERS = {"(": ")", "{": "}", "[": "]", "`": "`"}
 
 
@@ -32,14 +33,31 @@ def place_in(document: HereDocument, skeleton: Skeleton, slot: Span, use: Use) -
         pattern = r"(?<=\n)\t" + r"|\A\t" * starts_line
         write = rules.refusing(pattern, "<<- would drop a tab that starts a line", fix, write)
 
-    opening_line = skeleton.text[slice(*skeleton.line_around(document.opening))]
-    is_script = use == "shell" or re.search(r"\.(?:ba)?sh\b", opening_line)
-    body = skeleton.text[start:end]
-    if inner := rules.quoted_again(body, start, slot, write, "shell" if is_script else "json"):
+    saved_as = re.search(
+        r"""(?:>|\btee(?: -a)?)\s*["']?([^\s"';|&<>]+)""",
+        skeleton.text[slice(*skeleton.line_around(document.opening))],
+    )
+    file = saved_as[1] if saved_as else ""
+    language = next((name for suffix, name in _LANGUAGES.items() if file.endswith(suffix)), "json")
+    if use == "text" and file:
+        use = _use_of_saved(file, skeleton.text[document.closing[1] :])
+    reader = language if use == "text" else use
+    if inner := rules.quoted_again(skeleton.text[start:end], start, slot, write, reader):
         return inner
-    if use != "text" and not skeleton.is_alone(slot, indented=use == "shell"):
+    if use != "text" and not skeleton.is_alone(slot, indented=use == "shell" or bool(file)):
         return rules.run_again(use, write, None)
     return Place(where, write)
+
+
+def _use_of_saved(file: str, rest: str) -> Use:
+    """Whether the `rest` of the script runs the file that a here-document was saved to."""
+    path = rf"""["']?(?:\./)?{re.escape(file.removeprefix("./"))}["']?(?![^\s;&|)])"""
+    for found in re.finditer(rf"(?m)(?:^|[;&|(])[ \t]*((?:[^\s;&|]+[ \t]+)*?){path}", rest):
+        if not found[1]:
+            return "python" if file.endswith(".py") else "shell"
+        if (use := use_of_input(found[1].split())) != "text":
+            return use
+    return "text"
 
 
 def escape_expansions(text: str) -> str:

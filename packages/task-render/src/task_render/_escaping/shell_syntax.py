@@ -6,7 +6,7 @@ is. That here-document is then cut out and made a plain redirection, and the res
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import attrs
@@ -18,6 +18,9 @@ from task_render._escaping.place import Span
 _QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
 _OPERATOR = re.compile(rf"<<(-?)[ \t]*((?:{_QUOTED}|[^ \t\n;&|<>()'\"\\`])+)", re.DOTALL)
 _REST_OF_LINE = re.compile(rf"(?:{_QUOTED}|(?<=\s)#[^\n]*|[^\n'\"\\])*+\n", re.DOTALL)
+_BEYOND_THE_GRAMMAR = re.compile(
+    r"(?<!\\)\$(?:\{[^{}\n]*\}|\(\([^()\n]*\)\))|(?<!\S)\[(\[?) [^\n]*? \](?(1)\]?)(?![^\s;&|)])|<<<|<>"
+)
 _WORDS = frozenset(
     {"command_name", "word", "number", "string", "raw_string", "ansi_c_string", "concatenation"}
     | {"simple_expansion", "expansion", "command_substitution", "translated_string"}
@@ -43,7 +46,7 @@ class Script:
     """From here on, the parser met something that it did not understand."""
 
     @classmethod
-    def parse(cls, text: str, ascii_text: str) -> Self:
+    def parse(cls, text: str, ascii_text: str, slots: Sequence[Span]) -> Self:
         parser = Parser(Language(tree_sitter_bash.language()))
         source = bytearray(ascii_text.replace("\r", "x").encode())
         root = parser.parse(bytes(source)).root_node
@@ -63,6 +66,8 @@ class Script:
             cut = slice(document.body[0], document.closing[1])
             source[cut] = b" " * (cut.stop - cut.start)
             root = parser.parse(bytes(source)).root_node
+        if root.has_error:
+            root = parser.parse(_simplified(source.decode(), slots).encode()).root_node
         broken = (
             n.start_byte for n in (root.children if not root.is_error else [root]) if n.has_error
         )
@@ -70,6 +75,23 @@ class Script:
 
     def node_at(self, span: Span) -> Node:
         return self.root.descendant_for_byte_range(*span) or self.root
+
+
+def _simplified(source: str, slots: Sequence[Span]) -> str:
+    """The script with valid constructs that the grammar lacks made plain, at the same offsets."""
+
+    def plain(found: re.Match[str]) -> str:
+        text = found[0]
+        bare = re.sub(r"\\.", "", text)
+        # Taking quotes out must not change what is quoted after them.
+        quotes = [bare.count(mark) for mark in "'\"`"]
+        if sum(map(bool, quotes)) > 1 or any(count % 2 for count in quotes) or "\\'" in text:
+            return text
+        if any(found.start() <= start < found.end() for start, _ in slots):
+            return text
+        return "<".ljust(len(text)) if text[0] == "<" else "x" * len(text)
+
+    return _BEYOND_THE_GRAMMAR.sub(plain, source)
 
 
 def _is_here_document_operator(node: Node | None) -> bool:

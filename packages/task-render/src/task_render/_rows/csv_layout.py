@@ -12,7 +12,8 @@ import attrs
 from task_render._problems import refusal
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
-_NUMBER_OR_DATE = re.compile(r"[\d\s.,:/+-]+")
+# A number or a date, the end of a sentence, or many words.
+_NOT_A_NAME = re.compile(r"\A[\d\s.,:/+-]+\Z|\w{3}[.?!](?:\s|\Z)|\?\Z|\A(?:\S+\s+){7}")
 
 
 @attrs.frozen
@@ -44,41 +45,72 @@ class _Record:
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell.strip()]
 
+    @property
+    def is_spaced(self) -> bool:
+        return len(self.cells) > 1 and all(cell.startswith(" ") for cell in self.cells[1:])
+
+    @property
+    def has_names(self) -> bool:
+        """Whether it reads like a header, and not like data or a sentence."""
+        names = self.filled
+        distinct = len(set(names)) == len(names)
+        return distinct and not self.is_spaced and not any(map(_NOT_A_NAME.search, names))
+
+    @property
+    def has_field_names(self) -> bool:
+        return all(cell.isidentifier() and cell.islower() for cell in self.filled)
+
+
+@attrs.frozen
+class _Fit:
+    layout: TableLayout
+    score: tuple[int, bool]
+    """Records that agree with the header less those that don't, and whether the quoting is sound."""
+    doubtful_header: int | None = None
+    """A line that may be the header, if the lines above it are titles."""
+
 
 def find_layout(sample: Sequence[str], name: str, usual: str) -> TableLayout:
     """The layout that fits the first lines best. `usual` is the delimiter of the file's suffix."""
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', sample[0], re.IGNORECASE):
-        rest = ["\n", *sample[1:]]  # Excel's way to name the delimiter.
-        return _fit(rest, declared[1])[1]
-    fits = sorted(
-        (_fit(sample, delimiter) for delimiter in _DELIMITERS),
-        key=lambda fit: (fit[0], fit[1].delimiter == usual),
-        reverse=True,
-    )
-    (best_score, best), (next_score, runner_up) = fits[:2]
-    if best_score == next_score and best_score[0] and best.delimiter != "\t":
+        return _fit(["\n", *sample[1:]], declared[1]).layout  # Excel's way to name the delimiter.
+    fits = [_fit(sample, delimiter) for delimiter in _DELIMITERS]
+    fits.sort(key=lambda fit: (fit.score, fit.layout.delimiter == usual), reverse=True)
+    best, runner_up = fits[0].layout, fits[1].layout
+    if not fits[0].score[0]:
+        for fit in fits:
+            if fit.doubtful_header:
+                message = (
+                    f"this is either one column, or a title above a table of "
+                    f"{_DELIMITERS[fit.layout.delimiter]} that starts on line {fit.doubtful_header}."
+                )
+                fix = "Delete the title. For one column, put the line sep=| at the top."
+                raise refusal(message, name, fit.layout.header_line, fix)
+        return next(fit.layout for fit in fits if fit.layout.delimiter == usual)
+    if fits[0].score == fits[1].score and best.delimiter != "\t":
         either = f"{_DELIMITERS[best.delimiter]} or by {_DELIMITERS[runner_up.delimiter]}"
         fix = f"Put the line sep={best.delimiter} or sep={runner_up.delimiter} at the top."
         raise refusal(f"the cells could be separated by {either}.", name, best.header_line, fix)
     return best
 
 
-def _fit(sample: Sequence[str], delimiter: str) -> tuple[tuple[int, bool], TableLayout]:
-    """How many records agree with the header, whether the quoting is sound, and the layout."""
+def _fit(sample: Sequence[str], delimiter: str) -> _Fit:
     layout = TableLayout(delimiter)
     sound = _has_sound_quotes(sample, layout)
     if delimiter == "\t" and not sound:
         layout = TableLayout(delimiter, quoted=False)  # Many programs write TSV with no quoting.
     records = list(_records(sample, layout))
     if not records:
-        return (0, sound), layout
-    at = _header_index(records)
-    header_line, width = records[at].line, len(records[at].cells)
-    if width > 1 and all(cell.startswith(" ") for cell in records[at].cells[1:]):
+        return _Fit(layout, (0, sound))
+    at, doubtful = _header_index(records)
+    header = records[at]
+    if header.is_spaced:
         layout = attrs.evolve(layout, spaced=True)
         records = list(_records(sample, layout))
-    agreeing = sum(len(record.cells) == width for record in records[at:]) if width > 1 else 0
-    return (agreeing, sound), attrs.evolve(layout, header_line=header_line)
+    width = len(header.cells)
+    votes = [1 if len(r.cells) > 1 and len(r.filled) <= width else -1 for r in records[at:]]
+    score = max(1, sum(votes)) if width > 1 else 0
+    return _Fit(attrs.evolve(layout, header_line=header.line), (score, sound), doubtful)
 
 
 def _has_sound_quotes(sample: Sequence[str], layout: TableLayout) -> bool:
@@ -102,32 +134,38 @@ def _records(sample: Sequence[str], layout: TableLayout) -> Iterator[_Record]:
         return  # Reading the rows reports it.
 
 
-def _header_index(records: Sequence[_Record]) -> int:
-    # A line with one cell is a title, if a table follows and is most of the file.
-    titles = len(list(takewhile(lambda record: len(record.filled) == 1, records)))
-    rest = records[titles:]
-    if titles and 2 * sum(len(record.cells) > 1 for record in rest) <= max(len(rest), titles // 4):
-        titles, rest = 0, records
-    if titles and len(records[titles - 1].cells) == 2 and not records[titles - 1].cells[0]:
-        return titles - 1  # `,name` is how pandas heads one column and its index.
-    # Longer lines are titles only if an empty row sets them off from a wider, plausible header.
-    width = Counter(len(record.filled) for record in rest).most_common(1)[0][0]
-    for index, record in enumerate(records[:-1]):
-        following = records[index + 1]
-        if len(record.filled) >= width and (width > 1 or " " not in record.filled[0].strip()):
-            break
-        if index + 2 < len(records) and _is_set_off_header(following, records[index + 2], width):
-            return max(titles, index + 1)
-        if index >= 10:
-            break
-    return titles
+def _header_index(records: Sequence[_Record]) -> tuple[int, int | None]:
+    """Which record is the header, and the line of a later one that could be it instead."""
+    first = _after_set_off_titles(records)
+    # A line with one cell is a title if it is padded to the table's width, or if names follow.
+    at = first + len(list(takewhile(lambda record: len(record.filled) == 1, records[first:])))
+    if at == first or at == len(records):
+        return first, None
+    title, header = records[at - 1], records[at]
+    if len(title.cells) == len(header.cells) == 2 and not title.cells[0]:
+        return at - 1, None  # `,name` is how pandas heads one column and its index.
+    is_table = all(len(record.cells) == len(header.cells) for record in records[at:])
+    is_mostly_table = 2 * sum(len(record.cells) > 1 for record in records) > len(records)
+    if len(title.cells) == len(header.cells) or (
+        header.has_names and (is_table or is_mostly_table)
+    ):
+        return at, None
+    return first, header.line if is_table and len(records) - at > 1 else None
 
 
-def _is_set_off_header(record: _Record, following: _Record, width: int) -> bool:
-    names = record.filled
-    return (
-        record.after_gap
-        and not following.after_gap
-        and len(set(names)) == len(names) >= width
-        and not any(map(_NUMBER_OR_DATE.fullmatch, names))
-    )
+def _after_set_off_titles(records: Sequence[_Record]) -> int:
+    """Any line is a title if an empty row sets it off from a better header than itself."""
+    width = Counter(len(record.filled) for record in records[::-1]).most_common(1)[0][0]
+    for index, (title, header, row) in enumerate(
+        zip(records[:10], records[1:], records[2:], strict=False)
+    ):
+        if title.has_field_names and (len(title.filled) > 1 or width == 1):
+            break
+        is_weaker = len(title.filled) < width or not title.has_names
+        if width == 1:
+            is_weaker |= " " in title.filled[0] or (header.has_field_names and not row.has_names)
+        if not is_weaker:
+            break
+        if header.after_gap and header.has_names and len(header.filled) >= width:
+            return index + 1
+    return 0

@@ -1,13 +1,14 @@
 """From raw records to the chosen rows, each with its fields and a checked, unique id."""
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing
 from typing import Any
 
 import attrs
 
 from harbor_names import NamingError, checked_task_id, collision_key
 from task_render._limits import MAX_ROWS
-from task_render._problems import ParameterizedError, Problem, Problems
+from task_render._problems import ParameterizedError, Problem, Problems, refusal
 from task_render._rows.sources import RowsInput, RowSource
 from task_render._rows.values import NotJsonError, plain
 from templating import MissingFieldError, Pattern, did_you_mean, resolve
@@ -54,7 +55,10 @@ class RowReader:
         only: Collection[str] | None = None,
     ) -> None:
         self.source = RowSource(rows, encoding)
-        self._task_id, self._computed = task_id, fields or {}
+        if not all(isinstance(name, str) for name in fields or ()):
+            raise ParameterizedError("the names of computed fields must be strings.")
+        self._task_id = task_id
+        self._computed = {plain(name): value for name, value in (fields or {}).items()}
         self._limit, self._only = limit, None if only is None else dict.fromkeys(only)
         self._seen: dict[str, tuple[str, str, int]] = {}
         self._rows_read = 0
@@ -73,41 +77,45 @@ class RowReader:
         )
         return min((count for count in counts if isinstance(count, int)), default=None)
 
-    def read(self, problems: Problems) -> Iterator[Row]:
-        chosen = 0
+    def read(self, problems: Problems, *, to_the_end: bool = False) -> Iterator[Row]:
+        """`to_the_end` goes on past the limit, so that `has_id` knows every row."""
+        room = MAX_ROWS if self._limit is None else self._limit
+        may_stop = self._limit is not None and self._only is None and not to_the_end
         try:
-            for number, (source, line, record) in enumerate(self.source.records(problems), 1):
-                self._rows_read = number
-                if number > MAX_ROWS or (
-                    not number % _ROWS_BETWEEN_ESTIMATES and self._is_too_long()
-                ):
-                    message = f"there are more rows than the limit of {MAX_ROWS // 10**6} million."
-                    problems.add(Problem(message, source, fix="Split them into several datasets."))
-                    return
-                try:
-                    row = self._row(record, number, source, line)
-                except _BadRowError as error:
-                    message, fix, cause = error.args
-                    problems.add(Problem(message, source, line, fix), cause, error.__cause__)
-                    continue
-                if self._only is None or row.task_id in self._only:
-                    chosen += 1
-                    if self._limit is None or chosen <= self._limit:
+            with closing(self.source.records(problems)) as records:
+                for number, (source, line, record) in enumerate(records, 1):
+                    self._rows_read = number
+                    if number > MAX_ROWS or not number % _ROWS_BETWEEN_ESTIMATES:
+                        self._refuse_if_too_long(source)
+                    try:
+                        row = self._row(record, number, source, line)
+                    except _BadRowError as error:
+                        message, fix, cause = error.args
+                        problems.add(Problem(message, source, line, fix), cause, error.__cause__)
+                        continue
+                    if room and (self._only is None or row.task_id in self._only):
+                        room -= 1
                         yield row
-                    if self._only is None and self._limit is not None and chosen >= self._limit:
-                        return
+                    if may_stop and not room:
+                        break
         except ParameterizedError as error:
             problems.extend(error.problems)
         if not problems:
             problems.extend(self._missing_rows())
 
-    def _is_too_long(self) -> bool:
-        """Look ahead, so that a source over the limit is refused now and not an hour from now."""
+    def has_id(self, task_id: str) -> bool:
+        """Whether a row that was read, chosen or not, has this id."""
+        return collision_key(task_id) in self._seen
+
+    def _refuse_if_too_long(self, source: str) -> None:
+        too_long = self._rows_read > MAX_ROWS
+        # Look ahead, so that a source over the limit is refused now and not an hour from now.
         estimate = self.source.estimate(self._rows_read) or 0
-        if self._counted or self._limit is not None or estimate < MAX_ROWS // 2:
-            return False
-        self._counted = True
-        return self.source.has_too_many_rows()
+        if not self._counted and self._limit is None and estimate > MAX_ROWS // 2:
+            self._counted, too_long = True, self.source.has_too_many_rows()
+        if too_long:
+            message = f"there are more rows than the limit of {MAX_ROWS // 10**6} million."
+            raise refusal(message, source, fix="Split them into several datasets.")
 
     def _missing_rows(self) -> Iterator[Problem]:
         if not self._seen:

@@ -3,9 +3,8 @@
 import io
 import os
 import stat
-import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import accumulate, chain, islice
@@ -33,7 +32,7 @@ class RowSource:
         self._size = 0
         self._position: Callable[[], float] = lambda: 0
         self._rows: Iterable[Any] = [rows] if isinstance(rows, (str, os.PathLike)) else rows
-        if isinstance(rows, Mapping) or hasattr(rows, "iloc"):
+        if isinstance(rows, Mapping) or hasattr(rows, "iloc") or not _is_iterable(self._rows):
             fix = 'Pass paths or mappings: one split of a DatasetDict, or frame.to_dict("records").'
             raise refusal(f"a {type(rows).__name__} is not a list of rows.", _FROM_PYTHON, fix=fix)
 
@@ -43,7 +42,10 @@ class RowSource:
         items = iter(self._rows)
         first = list(islice(items, 1))
         if first and isinstance(first[0], (str, os.PathLike)):
-            return [os.fspath(path) for path in chain(first, items)]
+            paths = [*first, *items]
+            if not all(isinstance(path, (str, os.PathLike)) for path in paths):
+                raise refusal("paths and rows are mixed.", _FROM_PYTHON, fix="Pass only one kind.")
+            return list(map(os.fspath, paths))
         self._size = len(self._rows) if isinstance(self._rows, Sized) else 0
         self._rows = chain(first, items)
         return []
@@ -66,7 +68,7 @@ class RowSource:
         counts = chain.from_iterable(map(self._counts, self.paths))
         return any(total > MAX_ROWS for total in accumulate(counts))
 
-    def records(self, problems: Problems) -> Iterator[tuple[str, int, Any]]:
+    def records(self, problems: Problems) -> Generator[tuple[str, int, Any], None, None]:
         if not self.paths:
             yield from _plain_records(self._rows, _FROM_PYTHON, problems)
         sizes = [os.path.getsize(path) if os.path.isfile(path) else 0 for path in self.paths]
@@ -86,6 +88,7 @@ class RowSource:
         if _suffix(path) == ".parquet":
             from task_render._rows.parquet_rows import open_parquet, parquet_rows
 
+            stack.enter_context(_unchanging(path, path))
             table = stack.enter_context(open_parquet(path))
             read = [0]
 
@@ -128,7 +131,7 @@ class RowSource:
             raise refusal("a workbook can't be read.", path, fix="Save the sheet as CSV.")
         is_input = path == STANDARD_INPUT
         name = "<stdin>" if is_input else path
-        file = stack.enter_context(_unchanging(sys.stdin.fileno() if is_input else path, name))
+        file = stack.enter_context(_unchanging(0 if is_input else path, name))
         stream: io.BufferedIOBase = file
         if file.peek(2).startswith(_GZIP_MAGIC):
             import gzip
@@ -138,6 +141,10 @@ class RowSource:
         first = next(chunks)
         kind = _format(".jsonl" if is_input else _suffix(path), first.lstrip()[:1])
         return file, name, kind, chain([first], chunks)
+
+
+def _is_iterable(rows: object) -> bool:
+    return hasattr(rows, "__iter__") or hasattr(rows, "__getitem__")
 
 
 def _suffix(path: str) -> str:
@@ -157,11 +164,13 @@ def _unchanging(target: str | int, name: str) -> Iterator[io.BufferedReader]:
     """Open a file, and refuse what was read from it if it was written to meanwhile."""
     with open(target, "rb", closefd=isinstance(target, str)) as file:
         before = os.fstat(file.fileno())
-        yield file
-        after = os.fstat(file.fileno())
-        written = (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns)
-        if written and stat.S_ISREG(before.st_mode):
-            raise refusal("this changed while it was being read.", name, fix="Run again.")
+        try:
+            yield file
+        finally:  # Also when the reader stops early.
+            after = os.fstat(file.fileno())
+            written = (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns)
+            if written and stat.S_ISREG(before.st_mode):
+                raise refusal("this changed while it was being read.", name, fix="Run again.")
 
 
 @contextmanager

@@ -89,6 +89,8 @@ def _built_in_form(value: Any) -> object:
     if isinstance(value, (datetime.date, datetime.time)):
         return value.isoformat()
     if isinstance(value, decimal.Decimal):
+        if value.is_nan():
+            return None
         if value.is_finite() and value.as_tuple().exponent == 0:
             return int(value)
         # Digits that a float would lose are kept, as text.

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from typing import Any, TextIO
+from typing import Any
 
 from fs_install import Progress
 from task_render import printable
@@ -11,6 +11,7 @@ from task_render import printable
 _COLOURS = {"error": "1;31", "note": "1;33", "done": "1;32"}
 _LABELS = {"staging": "Rendering", "flushing": "Flushing to disk", "swapping": "Installing"}
 _SECONDS_BEFORE_BAR = 0.5
+_STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
 
 class Console:
@@ -38,11 +39,11 @@ class Console:
     def result(self, data: bytes) -> None:
         """Exact bytes for a pipe or a file; for a terminal, nothing that could steer it."""
         self.close()
-        if sys.stdout.isatty():
+        if os.isatty(_STANDARD_OUTPUT):
             data = printable(data.decode(errors="backslashreplace")).encode()
         view = memoryview(data)
         while view:
-            view = view[os.write(sys.stdout.fileno(), view) :]
+            view = view[os.write(_STANDARD_OUTPUT, view) :]
 
     def progress(self, update: Progress) -> None:
         if update.phase == "waiting":
@@ -52,7 +53,7 @@ class Console:
         elif (
             not self._quiet
             and time.monotonic() - self._started > _SECONDS_BEFORE_BAR
-            and _is_terminal(sys.stderr)
+            and _is_watched()
         ):
             self._draw(update)
 
@@ -81,15 +82,16 @@ class Console:
 
     def _say(self, line: str) -> None:
         self.close()
-        print(line, file=sys.stderr, flush=True)
+        if sys.stderr:  # It is None if the caller closed it.
+            print(line, file=sys.stderr, flush=True)
 
 
-def _is_terminal(stream: TextIO) -> bool:
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
+def _is_watched() -> bool:
+    return os.isatty(_STANDARD_ERROR) and os.environ.get("TERM") != "dumb"
 
 
 def _painted(text: str, kind: str) -> str:
-    if os.environ.get("NO_COLOR") or not _is_terminal(sys.stderr):
+    if os.environ.get("NO_COLOR") or not _is_watched():
         return text
     return f"\x1b[{_COLOURS[kind]}m{text}\x1b[0m"
 

@@ -37,7 +37,7 @@ def main(words: Sequence[str]) -> int:
         except BrokenPipeError:
             raise
         except (ParameterizedError, InstallError, OSError) as error:
-            _report(error, console, as_json=arguments.json)
+            _report(error, console, as_json=arguments.json and not isinstance(error, OSError))
             return 1
     except BrokenPipeError:
         return _CLOSED_PIPE
