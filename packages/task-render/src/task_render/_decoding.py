@@ -1,12 +1,9 @@
 """The text of a template's files."""
 
-import re
-
 import webencodings
 
+from task_render._escaping.languages import language_of
 from task_render._problems import refusal
-
-_SHELL_WITH_CRLF = re.compile(rb"(?:\xef\xbb\xbf)?#![^\n]*\b(?:ba|da|a|z|k|mk)?sh\b[^\n]*\r\n")
 
 
 def text_of(data: bytes, file: str, *, is_toml: bool = False) -> str:
@@ -27,6 +24,7 @@ def text_of(data: bytes, file: str, *, is_toml: bool = False) -> str:
 
 
 def check_runnable(start: bytes, file: str) -> None:
-    if _SHELL_WITH_CRLF.match(start):
+    first_line = start.partition(b"\n")[0].decode("utf-8-sig", "replace")
+    if first_line.endswith("\r") and language_of("", first_line) == "shell_file":
         message = "this script's #! line ends in a carriage return, so it can't run."
         raise refusal(message, file, 1, "Save it with LF line ends, for instance with dos2unix.")

@@ -28,8 +28,8 @@ from task_render._folder import (
 )
 from task_render._marked_file import MarkedFile
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
+from task_render._rows.files import STANDARD_INPUT
 from task_render._rows.reader import Row
-from task_render._rows.sources import STANDARD_INPUT
 from task_render._text_file import TextFile, UnfitRowError, Values
 
 T = TypeVar("T")

@@ -5,6 +5,7 @@ import re
 
 from task_render._escaping.place import Place, Reading, Skeleton
 
+SHELLS = "(?:ba|da|a|z|k|mk)?sh"
 _PROSE = Place("in prose", str)
 _BY_SUFFIXES = {
     "md txt rst tex patch diff in out": "prose",
@@ -18,7 +19,7 @@ _BY_SUFFIXES = {
 }
 _BY_SUFFIX = {suffix: name for names, name in _BY_SUFFIXES.items() for suffix in names.split()}
 _BY_FIRST_LINE = (
-    (r"#![^\n]*\b(?:ba|da|a|z|k|mk)?sh\b", "shell_file"),
+    (rf"#![^\n]*\b{SHELLS}\b", "shell_file"),
     (r"#![^\n]*\b(?:python|pypy|uv run)", "python_file"),
 )
 

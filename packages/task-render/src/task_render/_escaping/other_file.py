@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import attrs
 
-from task_render._escaping import rules
+from task_render._escaping import nested, rules
 from task_render._escaping.place import Fix, Place, Reading, Skeleton, Span, Writer
 from task_render._escaping.tokens import holding_tokens
 
@@ -92,7 +92,7 @@ def _place(syntax: Syntax, skeleton: Skeleton, slot: Span, token: re.Match[str] 
     ):
         return Place("where the quoting can't be worked out", rules.word(rules.RAW))
     quotes = token[0][:3] if token[0].startswith('"""') else token[0][0]
-    fix = rules.requoted(filter_name, slot, token.span(), "", quotes)
+    fix = nested.requoted(filter_name, slot, token.span(), "", quotes)
     write: Writer = str
     if syntax.expanded:
         write = rules.refusing(syntax.expanded, "a value can't hold what the string expands", fix)

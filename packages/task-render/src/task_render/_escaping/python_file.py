@@ -10,7 +10,7 @@ from itertools import accumulate, dropwhile
 
 import attrs
 
-from task_render._escaping import rules
+from task_render._escaping import literals, nested, rules
 from task_render._escaping.place import SLOT, Fix, Place, Reading, Skeleton, Span, Writer
 
 _OPENING = re.compile(r"""(\w*)('''|\"\"\"|'|")""")
@@ -25,8 +25,8 @@ _MOST_NEIGHBOURS = 200
 _UNSURE = Place("in Python that can't be read", rules.word(rules.RAW))
 
 
-_OUTSIDE = rules.outside_quotes("Python", rules.PYTHON_LITERAL)
-_STATEMENT = attrs.evolve(rules.CODE, literal=rules.PYTHON_LITERAL)
+_OUTSIDE = literals.outside_quotes("Python", literals.PYTHON_LITERAL)
+_STATEMENT = attrs.evolve(rules.CODE, literal=literals.PYTHON_LITERAL)
 
 
 @attrs.frozen
@@ -138,7 +138,7 @@ def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str
     start, end = token.start + opening.end(), token.end - len(quotes)
     before, after = skeleton.text[start : slot[0]], skeleton.text[slot[1] : end]
     where = "inside a Python raw string" if "r" in prefix else "inside a Python string"
-    whole = rules.requoted("python", slot, (token.start, token.end), opening[1], quotes)
+    whole = nested.requoted("python", slot, (token.start, token.end), opening[1], quotes)
     if "b" in prefix:
         whole = attrs.evolve(whole, text=whole.text.replace(SLOT, f"{SLOT}.encode()"))
 
@@ -147,20 +147,20 @@ def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str
     elif any(map(rules.ends_in_backslash, (before, _UNFINISHED_ESCAPE.sub("", before[-12:])))):
         return rules.after_escape(where, slot)
     else:
-        escape = _bytes_escaper(quotes) if "b" in prefix else rules.python_escaper(quotes)
-        write = rules.keeping_quotes_apart(escape, quotes, before, after)
+        escape = _bytes_escaper(quotes) if "b" in prefix else literals.python_escaper(quotes)
+        write = literals.keeping_quotes_apart(escape, quotes, before, after)
     if "f" in prefix or "t" in prefix:
         if _has_open_field(before):
             return Place("inside the braces of an f-string", rules.word(rules.RAW))
         where, write = "inside an f-string", rules.inert(whole, _doubling_braces(write))
 
     width = 2 if quotes == '"' and "r" not in prefix else 1
-    inner = rules.quoted_again(
+    inner = nested.quoted_again(
         skeleton.text[start:end], start, slot, write, second_reader or "shell", width
     )
     if second_reader is None:
         return inner or Place(where, write)
-    return rules.run_again(second_reader, write, inner)
+    return nested.run_again(second_reader, write, inner)
 
 
 def _has_open_field(text: str) -> bool:
@@ -178,7 +178,7 @@ def _doubling_braces(write: Writer) -> Writer:
 
 
 def _bytes_escaper(quotes: str) -> Writer:
-    escape = rules.python_escaper(quotes)
+    escape = literals.python_escaper(quotes)
     return lambda text: escape(text).encode().decode("ascii", "backslashreplace")
 
 
@@ -187,7 +187,7 @@ def _raw_writer(
 ) -> Writer:
     mark = quotes[0]
     left, right = (mark * skeleton.touches_slot(edge) for edge in slot)
-    refused = [rules.closing_pattern(quotes, before + left, right + after), "[\r\0]"]
+    refused = [literals.closing_pattern(quotes, before + left, right + after), "[\r\0]"]
     # Even here a backslash keeps the next character from closing the string.
     if not re.match(r"[^\\'\"\r\n]", right + after):
         refused.append(r"(?<!\\)(?:\\\\)*\\\Z")

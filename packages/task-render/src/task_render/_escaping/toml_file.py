@@ -2,7 +2,7 @@
 
 import re
 
-from task_render._escaping import rules
+from task_render._escaping import literals, nested, rules
 from task_render._escaping.place import SLOT, Fix, Place, Reading, Skeleton, Span, Writer
 from task_render._escaping.tokens import holding_tokens
 
@@ -13,11 +13,11 @@ _CONTROL = "[\0-\10\13-\37\x7f]"
 
 
 def _escaper(quotes: str) -> Writer:
-    return rules.backslash_escaper(quotes, "\\u{:04x}".format)
+    return literals.backslash_escaper(quotes, "\\u{:04x}".format)
 
 
-_OUTSIDE = rules.outside_quotes(
-    "TOML", rules.literal_writer(_escaper('"'), {True: "true", False: "false"}, " = ")
+_OUTSIDE = literals.outside_quotes(
+    "TOML", literals.literal_writer(_escaper('"'), {True: "true", False: "false"}, " = ")
 )
 
 
@@ -35,7 +35,7 @@ def _place(skeleton: Skeleton, slot: Span, token: re.Match[str]) -> Place:
     beside = [skeleton.touches_slot(edge) for edge in slot]
     if quotes[0] == '"':
         where = "inside a TOML string"
-        write = rules.keeping_quotes_apart(_escaper(quotes), quotes, before, after)
+        write = literals.keeping_quotes_apart(_escaper(quotes), quotes, before, after)
         if rules.ends_in_backslash(re.sub("[uU][0-9a-fA-F]{0,7}$", "", before)):
             return rules.after_escape(where, slot)
         # A line-ending backslash eats the white space after it; an opening quote, one line break.
@@ -46,14 +46,16 @@ def _place(skeleton: Skeleton, slot: Span, token: re.Match[str]) -> Place:
         body = f"{before}{SLOT}{after}".replace("\\", "\\\\").replace('"', '\\"')
         double = '"' * len(quotes)
         fix = Fix("Use double quotes:", text=double + body + double, span=token.span())
-        closing = rules.closing_pattern(quotes, before + "'" * beside[0], "'" * beside[1] + after)
+        closing = literals.closing_pattern(
+            quotes, before + "'" * beside[0], "'" * beside[1] + after
+        )
         lost_break = r"|\A\n" if beside[0] else ""
         rule = "there are no escapes, so a value can't hold this quote or a control character"
         write = rules.refusing(f"{closing}|{_CONTROL}{lost_break}", rule, fix)
     if len(quotes) == 3 and not before:
         write = _keeping_first_line_break(write, "\n" if beside[1] else after)
     width = 2 if quotes == '"' else 1
-    inner = rules.quoted_again(skeleton.text[start:end], start, slot, write, "shell", width)
+    inner = nested.quoted_again(skeleton.text[start:end], start, slot, write, "shell", width)
     return inner or Place(where, write)
 
 

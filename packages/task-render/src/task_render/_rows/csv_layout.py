@@ -65,7 +65,7 @@ class _Record:
 class _Fit:
     layout: TableLayout
     score: tuple[int, bool]
-    """Records that agree with the header less those that don't, and whether the quoting is sound."""
+    """Records that fit the header less those that don't, and whether the quoting is sound."""
     doubtful_header: int | None = None
     """A line that may be the header, if the lines above it are titles."""
 
@@ -82,7 +82,7 @@ def find_layout(sample: Sequence[str], name: str, usual: str) -> TableLayout:
             if fit.doubtful_header:
                 message = (
                     f"this is either one column, or a title above a table of "
-                    f"{_DELIMITERS[fit.layout.delimiter]} that starts on line {fit.doubtful_header}."
+                    f"{_DELIMITERS[fit.layout.delimiter]} from line {fit.doubtful_header} on."
                 )
                 fix = "Delete the title. For one column, put the line sep=| at the top."
                 raise refusal(message, name, fit.layout.header_line, fix)

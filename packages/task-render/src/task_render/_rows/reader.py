@@ -9,13 +9,11 @@ import attrs
 from harbor_names import NamingError, checked_task_id, collision_key
 from task_render._limits import MAX_ROWS
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
+from task_render._rows.fields import NO_ID, BadRowError, id_and_fields
 from task_render._rows.sources import RowsInput, RowSource
-from task_render._rows.values import NotJsonError, plain
-from templating import MissingFieldError, Pattern, did_you_mean, resolve
+from task_render._rows.values import plain
+from templating import did_you_mean
 
-_RESERVED_PREFIX = "_ng_"
-_SOURCE_ID = "source_task_id"
-_NO_ID = object()
 _ROWS_BETWEEN_ESTIMATES = 2_000
 _NUMBERED_IDS = "--id 'task-{{ row_number }}'"
 DERIVE_IDS = (
@@ -35,10 +33,6 @@ class Row:
     @property
     def location(self) -> str:
         return f"{self.source}:{self.line}"
-
-
-class _BadRowError(Exception):
-    """Its arguments are the message, the fix, and what rows that fail alike have in common."""
 
 
 class RowReader:
@@ -89,7 +83,7 @@ class RowReader:
                         self._refuse_if_too_long(source)
                     try:
                         row = self._row(record, number, source, line)
-                    except _BadRowError as error:
+                    except BadRowError as error:
                         message, fix, cause = error.args
                         problems.add(Problem(message, source, line, fix), cause, error.__cause__)
                         continue
@@ -131,42 +125,20 @@ class RowReader:
                     )
 
     def _row(self, record: object, number: int, source: str, line: int) -> Row:
-        own_id, fields = _split(record)
-        raw_id = own_id
-        if self._computed or self._task_id is not None:
-            raw_id = self._derive(own_id, fields, number)
-        if _RESERVED_PREFIX in "".join(fields):
-            _refuse_reserved(fields)
-        if raw_id is _NO_ID:
-            raise _BadRowError("this row has no task_id.", _id_advice(fields), "no id")
+        raw_id, fields = id_and_fields(record, number, self._task_id, self._computed)
+        if raw_id is NO_ID:
+            raise BadRowError("this row has no task_id.", _id_advice(fields), "no id")
         try:
             task_id = checked_task_id(raw_id)
         except NamingError as error:
-            raise _BadRowError(str(error), DERIVE_IDS, error.rule) from None
+            raise BadRowError(str(error), DERIVE_IDS, error.rule) from None
         this = (task_id, source, line)
         first = self._seen.setdefault(collision_key(task_id), this)
         if first is not this:
             raise self._collision(task_id, *first)
         return Row(task_id, fields, number, source, line)
 
-    def _derive(self, own_id: object, fields: dict[str, Any], number: int) -> object:
-        """Add the computed fields to `fields`, and return the id."""
-        extras: dict[str, object] = {"row_number": number}
-        if own_id is not _NO_ID:
-            extras["task_id"] = own_id
-            if self._task_id is not None and fields.setdefault(_SOURCE_ID, own_id) != own_id:
-                message = f"the row's own id would replace its field {_SOURCE_ID}."
-                raise _BadRowError(message, "Rename that field.", _SOURCE_ID)
-        computed = {
-            name: _evaluate(f"the computed field {name!r}", value, fields, extras)
-            for name, value in self._computed.items()
-        }
-        fields.update(computed)
-        if self._task_id is None:
-            return own_id
-        return _evaluate("the derived id", self._task_id, fields, extras)
-
-    def _collision(self, task_id: str, other: str, source: str, line: int) -> _BadRowError:
+    def _collision(self, task_id: str, other: str, source: str, line: int) -> BadRowError:
         message = f"task_id {task_id!r} is also the id of {source}:{line}."
         if other != task_id:
             message = (
@@ -178,53 +150,10 @@ class RowReader:
             fix = (
                 'A plain string is the same for every row. Use task_id=parse("x-{{ row_number }}").'
             )
-        return _BadRowError(message, fix, ("collision", other == task_id))
-
-
-def _split(record: object) -> tuple[object, dict[str, Any]]:
-    """The row's own id and its fields, whether they are flat or under `task_data`."""
-    if not isinstance(record, dict):
-        message = f"a row must be an object, and this is of type {type(record).__name__}."
-        raise _BadRowError(message, 'Write it as {"task_id": "a", "field": "value"}.', "object")
-    own_id = record.pop("task_id", _NO_ID)
-    if "task_data" not in record:
-        return own_id, record
-    fields = record.pop("task_data")
-    if not isinstance(fields, dict):
-        fix = "Make it an object of fields, or give the field another name."
-        raise _BadRowError("task_data is not an object.", fix, "task_data")
-    if record:
-        message = f"{', '.join(map(repr, record))} stands beside task_data."
-        raise _BadRowError(message, "Move it into task_data.", "beside")
-    return own_id, fields
-
-
-def _refuse_reserved(fields: Mapping[str, object]) -> None:
-    for name in fields:
-        if name.startswith(_RESERVED_PREFIX):
-            message = f"field {name!r} starts with {_RESERVED_PREFIX}, which Gym reserves."
-            raise _BadRowError(message, "Rename it.", "reserved")
+        return BadRowError(message, fix, ("collision", other == task_id))
 
 
 def _id_advice(fields: Mapping[str, object]) -> str:
     likely = [name for name in fields if name.lower() == "id" or name.lower().endswith("_id")]
     by_field = f"--id '{{{{ {likely[0]} | slug }}}}' or " if likely else ""
     return f"Add a task_id field, or derive ids: {by_field}{_NUMBERED_IDS}."
-
-
-def _evaluate(what: str, value: object, fields: dict[str, Any], extras: dict[str, object]) -> Any:
-    try:
-        if isinstance(value, Pattern):
-            result = value(fields, extras)
-        else:
-            # A deep copy, so that a callable that shuffles a list in place leaves the row alone.
-            result = resolve(value, type(fields)(extras | plain(fields)))
-    except MissingFieldError as error:
-        raise _BadRowError(f"{what} fails: {error}", "Name a field that it has.", what) from error
-    except Exception as error:
-        message = f"{what} fails with {type(error).__name__}: {error}"
-        raise _BadRowError(message, "", (what, type(error))) from error
-    try:
-        return plain(result, depth=2)
-    except NotJsonError as error:
-        raise _BadRowError(f"{what} {error.reason}", error.fix, what) from None

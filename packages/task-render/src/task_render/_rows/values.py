@@ -1,10 +1,17 @@
 """Turning what Python, NumPy, pandas or Parquet hand over into plain JSON data."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from task_render._limits import MAX_JSON_DEPTH, NESTED_TOO_DEEPLY
+from task_render._limits import (
+    LARGE_ROW_FIX,
+    MAX_JSON_DEPTH,
+    MAX_ROW_BYTES,
+    NESTED_TOO_DEEPLY,
+    ROW_TOO_LARGE,
+)
+from task_render._problems import Problem, Problems, refusal
 
 
 class NotJsonError(ValueError):
@@ -112,3 +119,25 @@ def _built_in_form(value: Any) -> object:
         return int(value) if isinstance(value, int) else float(value)
     fix = "Convert it to text, a number, a list or a mapping, or leave the field out."
     raise NotJsonError(f"holds a value of type {type_name}, which has no JSON form.", fix)
+
+
+def plain_records(
+    objects: Iterable[object], name: str, problems: Problems
+) -> Iterator[tuple[int, Any]]:
+    """`(position, row)` for each object. Those with no JSON form go to `problems`."""
+    for position, item in enumerate(objects, 1):
+        try:
+            value = plain(item)
+        except NotJsonError as error:
+            problems.add(Problem(str(error), name, position, error.fix), ("value", error.field))
+            continue
+        if _text_bytes(value) > MAX_ROW_BYTES:
+            raise refusal(ROW_TOO_LARGE, name, position, LARGE_ROW_FIX)
+        yield position, value
+
+
+def _text_bytes(value: object) -> int:
+    if isinstance(value, str):
+        return len(value) if value.isascii() else len(value.encode())
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return sum(map(_text_bytes, items), len(items))

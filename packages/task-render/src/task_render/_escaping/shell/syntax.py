@@ -19,7 +19,8 @@ _QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
 _OPERATOR = re.compile(rf"<<(-?)[ \t]*((?:{_QUOTED}|[^ \t\n;&|<>()'\"\\`])+)", re.DOTALL)
 _REST_OF_LINE = re.compile(rf"(?:{_QUOTED}|(?<=\s)#[^\n]*|[^\n'\"\\])*+\n", re.DOTALL)
 _BEYOND_THE_GRAMMAR = re.compile(
-    r"(?<!\\)\$(?:\{[^{}\n]*\}|\(\([^()\n]*\)\))|(?<!\S)\[(\[?) [^\n]*? \](?(1)\]?)(?![^\s;&|)])|<<<|<>"
+    r"(?<!\\)\$(?:\{[^{}\n]*\}|\(\([^()\n]*\)\))"
+    r"|(?<!\S)\[(\[?) [^\n]*? \](?(1)\]?)(?![^\s;&|)])|<<<|<>"
 )
 _WORDS = frozenset(
     {"command_name", "word", "number", "string", "raw_string", "ansi_c_string", "concatenation"}

@@ -4,16 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from task_render._escaping.languages import SHELLS
+
 Use = Literal[
     "shell", "python", "json", "raw", "format", "arithmetic", "echo", "regex", "escapes", "text"
 ]
 CODE_USES = ("shell", "python", "json", "raw")
 """It is run: by a shell, by Python, in a language that reads JSON literals, or in another."""
 
-_SHELLS = "(?:ba|da|z|k|a)?sh"
 # Program, its language, and its option that takes code.
 _INTERPRETERS: Sequence[tuple[str, Use, str]] = (
-    (f"{_SHELLS}|su|runuser|flock|script", "shell", "-[a-zA-Z]*c[a-z]*|--command"),
+    (f"{SHELLS}|su|runuser|flock|script", "shell", "-[a-zA-Z]*c[a-z]*|--command"),
     (r"i?python[\d.]*|pypy[\d.]*", "python", "-[a-zA-Z]*c"),
     ("node|nodejs|bun|deno", "json", "-p?[ep]|--eval|--print|eval"),
     (r"perl|ruby|lua[\d.]*|Rscript|R|julia|osascript|mysql|mariadb", "raw", "-[a-zA-Z]*[eE]"),

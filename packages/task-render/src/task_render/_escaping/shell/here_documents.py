@@ -3,10 +3,10 @@
 import re
 from itertools import count
 
-from task_render._escaping import rules
+from task_render._escaping import nested, rules
 from task_render._escaping.place import SLOT, Fence, Fix, Place, Skeleton, Span, Writer
-from task_render._escaping.shell_commands import Use, use_of_input
-from task_render._escaping.shell_syntax import HereDocument
+from task_render._escaping.shell.commands import Use, use_of_input
+from task_render._escaping.shell.syntax import HereDocument
 
 _EXPANSION_MARKS = re.compile(r"\\.|\$[({[]|[`(){}[\]]", re.DOTALL)
 _LANGUAGES = {".sh": "shell", ".bash": "shell", ".py": "python"}
@@ -42,10 +42,10 @@ def place_in(document: HereDocument, skeleton: Skeleton, slot: Span, use: Use) -
     if use == "text" and file:
         use = _use_of_saved(file, skeleton.text[document.closing[1] :])
     reader = language if use == "text" else use
-    if inner := rules.quoted_again(skeleton.text[start:end], start, slot, write, reader):
+    if inner := nested.quoted_again(skeleton.text[start:end], start, slot, write, reader):
         return inner
     if use != "text" and not skeleton.is_alone(slot, indented=use == "shell" or bool(file)):
-        return rules.run_again(use, write, None)
+        return nested.run_again(use, write, None)
     return Place(where, write)
 
 

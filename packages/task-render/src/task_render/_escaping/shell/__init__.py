@@ -1,0 +1,1 @@
+"""What `shell_file` is built from."""

@@ -1,0 +1,93 @@
+"""Commands that change an argument which the shell delivered intact: echo, printf, grep, awk."""
+
+import re
+from collections.abc import Sequence
+
+import attrs
+
+from task_render._escaping import rules
+from task_render._escaping.place import SLOT, Fix, Place, Skeleton, Span
+from task_render._escaping.shell.commands import (
+    Use,
+    split_program,
+    use_of_argument,
+)
+
+NOT_BASH = re.compile(r"#![^\n]*\b(?:da|a|z|k|mk)?sh\b")
+
+
+@attrs.frozen
+class Argument:
+    """The word of a command that holds `slot`."""
+
+    skeleton: Skeleton
+    slot: Span
+    span: Span
+    command_start: int
+    words_before: Sequence[str]
+
+    @property
+    def head(self) -> str:
+        return self.skeleton.text[self.span[0] : self.slot[0]]
+
+    @property
+    def tail(self) -> str:
+        return self.skeleton.text[self.slot[1] : self.span[1]]
+
+    @property
+    def use(self) -> Use:
+        return (
+            use_of_argument(self.words_before, _unquoted(self.head))
+            if self.words_before
+            else "text"
+        )
+
+
+def as_received(place: Place, argument: Argument) -> Place:
+    """`place`, less the values that the command would not take as they are."""
+    match argument.use:
+        case "format":
+            return Place("in printf's format", rules.word(_as_printf_argument(argument)))
+        case "arithmetic":
+            return Place("in an argument that is evaluated", rules.word(rules.RAW))
+        case "echo":
+            return _given_to_echo(place, argument)
+        case "escapes":
+            fix = Fix('Pass it in the environment, and read it with ENVIRON["name"].', text="")
+            return rules.guarded(place, r"\\", "awk would read a backslash as an escape", fix)
+        case "regex":
+            fix = Fix("Add -F to match it as text. Pass a pattern in a variable.", text="")
+            extended = any(re.fullmatch(r"egrep|-\w*[EP]\w*", w) for w in argument.words_before)
+            special = r"\\[*^$\n" + "+?(){|" * extended
+            return rules.guarded(place, f"[{special}]", "grep would read it as a pattern", fix)
+    return place
+
+
+def _unquoted(text: str) -> str:
+    return re.sub("['\"]", "", text)
+
+
+def _as_printf_argument(argument: Argument) -> Fix:
+    advice = "Put %s in the format, and pass the value as an argument"
+    if "%" in "".join([argument.head, argument.tail, *argument.words_before]):
+        return Fix(f"{advice}.", text="")
+    text, span = f'%s{argument.tail} "{SLOT}"', (argument.slot[0], argument.span[1])
+    return Fix(f"{advice}:", text=text, span=span)
+
+
+def _given_to_echo(place: Place, argument: Argument) -> Place:
+    _, earlier = split_program(argument.words_before)
+    options = [word for word in earlier if re.fullmatch("-[neE]+", word)]
+    advice = "Use printf '%s\\n', which prints any text as it is"
+    fix = Fix(f"{advice}.", text="")
+    if len(options) == len(earlier):
+        if argument.words_before[0] == "echo":
+            line_end = "" if "n" in "".join(options) else "\\n"
+            text = f"printf '%s{line_end}' {argument.head}{SLOT}"
+            fix = Fix(f"{advice}:", text=text, span=(argument.command_start, argument.slot[1]))
+        if not _unquoted(argument.head + argument.tail):
+            rule = "echo would take this value for an option"
+            place = rules.guarded(place, r"\A-[neE]+\Z", rule, fix)
+    if NOT_BASH.match(argument.skeleton.text) or "e" in "".join(options):
+        place = rules.guarded(place, r"\\", "this echo would eat a backslash", fix)
+    return place
