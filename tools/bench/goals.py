@@ -24,19 +24,21 @@ ROWS, REPEATS = 10_000, 3
 def beside_the_baseline(scratch: Path) -> None:
     plain = template(scratch / "plain", ROWS)
     listed = template(scratch / "listed", ROWS, {"dataset.toml": '[dataset]\nname = "a/b"\n'})
-    show("case", "baseline (s)", "taskmint (s)", "times faster", "with a manifest (s)", "more")
+    show("case", "baseline (s)", "taskmint (s)", "times faster", "slowest (s)", "with a manifest")
     for case, change in CASES.items():
         runs: dict[Path, list[Run]] = {plain: [], listed: []}
-        for folder in runs if change else ():
-            edit(folder / change[0], *change[1:])
         for repeat in range(REPEATS):
             for folder, times in runs.items():
-                times.append(timed(TASKMINT, "render", folder, f"{folder}-{repeat}"))
+                if change:
+                    edit(folder / change[0], *change[1:])
+                output = f"{folder}-{repeat if case == 'first' else 0}"
+                times.append(timed(TASKMINT, "render", folder, output))
         baseline = timed(PYTHON, HERE / "baseline.py", plain, scratch / "theirs")
         timed("diff", "-rq", "-x", ".fs-install", scratch / "theirs", f"{plain}-0")
         ours, with_manifest = map(median, runs.values())
-        more = f"{with_manifest.seconds / ours.seconds - 1:.0%}"
-        show(case, baseline, ours, f"{baseline.seconds / ours.seconds:.1f}", with_manifest, more)
+        slowest = max(runs[plain], key=lambda run: run.seconds)
+        more = f"{with_manifest.seconds / ours.seconds - 1:+.0%}"
+        show(case, baseline, ours, f"{baseline.seconds / ours.seconds:.1f}", slowest, more)
 
 
 def beside_rivals(scratch: Path) -> None:
@@ -60,7 +62,7 @@ def growth(scratch: Path) -> None:
     for count in (ROWS, 10 * ROWS):
         rows = write_rows(scratch / f"{count}.jsonl", awkward_rows(count, 4000))
         command = (TASKMINT, "render", folder, scratch / str(count), "--rows", rows)
-        first, again = timed(*command), timed(*command)
+        first, again = timed(*command), median(timed(*command) for _ in range(REPEATS))
         show(f"{count:,}", first, again, round(max(first.megabytes, again.megabytes)))
 
 

@@ -84,6 +84,7 @@ def main(description: str | None, *benchmarks: Callable[[Path], None]) -> None:
     by_name = {benchmark.__name__: benchmark for benchmark in benchmarks}
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--dir", help="where to work; it should be on a disk")
+    parser.add_argument("--keep", action="store_true", help="leave the files; deleting is slow")
     parser.add_argument("names", nargs="*", help=f"of {', '.join(by_name)}; by default all")
     arguments = parser.parse_args()
     # Nothing is deleted until the end: on ext4, freshly freed inodes slow down the next run.
@@ -93,4 +94,5 @@ def main(description: str | None, *benchmarks: Callable[[Path], None]) -> None:
             (scratch / name).mkdir()
             by_name[name](scratch / name)
     finally:
-        shutil.rmtree(scratch)
+        if not arguments.keep:
+            shutil.rmtree(scratch)
