@@ -1,7 +1,10 @@
+import csv
 import datetime
 import decimal
 import gzip
+import io
 import json
+import random
 
 import numpy
 import pandas
@@ -310,3 +313,22 @@ def test_a_file_that_changes_while_it_is_read(saved, limit):
         saved("r.jsonl", LINES + "\n")
     with pytest.raises(ParameterizedError, match="changed while it was being read"):
         problems.raise_if_any()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_tables_read_the_same_however_a_spreadsheet_saves_them(saved, seed):
+    rng = random.Random(seed)
+    cells = ["", "7", "1,5", "a; b", "Is it, or not?", 'say "x"', "two\nlines", "tab\there", "word"]
+    titles = [[], [], [["Results"]], [["Export, May 2027"], []], [["A title"], ["Made by us"], []]]
+    for _ in range(250):
+        header = rng.sample(["id", "Question", "Best Answer", "notes", "Level"], rng.randint(2, 5))
+        rows = [[rng.choice(cells) for _ in header] for _ in range(rng.randint(1, 6))]
+        rows = [row for row in rows if any(row)] or [["x"] * len(header)]
+        lines = [*rng.choice(titles), header, *rows]
+        lines.insert(rng.randint(0, len(lines)), [])
+        if rng.random() < 0.5:
+            lines = [line + [""] * (len(header) - len(line)) for line in lines]
+        text = io.StringIO()
+        csv.writer(text, delimiter=rng.choice(",;\t")).writerows(lines)
+        found = read(saved("r.csv", text.getvalue()), task_id=parse("{{ row_number }}"))
+        assert [list(row.values())[1:] for row in found] == rows, text.getvalue()

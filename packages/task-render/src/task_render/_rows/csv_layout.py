@@ -75,7 +75,8 @@ def find_layout(sample: Sequence[str], name: str, usual: str) -> TableLayout:
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', sample[0], re.IGNORECASE):
         return _fit(["\n", *sample[1:]], declared[1]).layout  # Excel's way to name the delimiter.
     fits = [_fit(sample, delimiter) for delimiter in _DELIMITERS]
-    fits.sort(key=lambda fit: (fit.score, fit.layout.delimiter == usual), reverse=True)
+    # Prose has commas and semicolons but hardly tabs, so a tab wins a tie.
+    fits.sort(key=lambda fit: (fit.score, fit.layout.delimiter == "\t"), reverse=True)
     best, runner_up = fits[0].layout, fits[1].layout
     if not fits[0].score[0]:
         for fit in fits:

@@ -51,7 +51,7 @@ def _report(error: Exception, console: Console, *, as_json: bool) -> None:
     if as_json:
         errors = [attrs.asdict(problem) for problem in problems]
         console.result(f"{json.dumps({'errors': errors})}\n".encode())
-    elif isinstance(error, ConflictError):
+    if isinstance(error, ConflictError):
         listed = "".join(f"\n  {conflict}" for conflict in error.conflicts)
         head = f"{error.path}: nothing was changed, because of {counted(len(problems), 'conflict')}"
         console.error(f"{head}:{listed}\n  fix: {problems[0].fix}")
