@@ -315,7 +315,7 @@ def test_a_file_that_changes_while_it_is_read(saved, limit):
         problems.raise_if_any()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(12))
 def test_random_tables_read_the_same_however_a_spreadsheet_saves_them(saved, seed):
     rng = random.Random(seed)
     cells = ["", "7", "1,5", "a; b", "Is it, or not?", 'say "x"', "two\nlines", "tab\there", "word"]

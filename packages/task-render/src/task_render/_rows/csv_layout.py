@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any
@@ -66,6 +65,8 @@ class _Fit:
     layout: TableLayout
     score: tuple[int, bool]
     """Records that fit the header less those that don't, and whether the quoting is sound."""
+    is_flawless: bool = False
+    """Whether a header of names has rows under it, and every one of them fits."""
     doubtful_header: int | None = None
     """A line that may be the header, if the lines above it are titles."""
 
@@ -75,6 +76,9 @@ def find_layout(sample: Sequence[str], name: str, usual: str) -> TableLayout:
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', sample[0], re.IGNORECASE):
         return _fit(["\n", *sample[1:]], declared[1]).layout  # Excel's way to name the delimiter.
     fits = [_fit(sample, delimiter) for delimiter in _DELIMITERS]
+    # What another delimiter reads as a whole table is no title.
+    first_table = min((f.layout.header_line for f in fits if f.is_flawless), default=len(sample))
+    fits = [f if f.layout.header_line <= first_table else _Fit(f.layout, (0, False)) for f in fits]
     # Prose has commas and semicolons but hardly tabs, so a tab wins a tie.
     fits.sort(key=lambda fit: (fit.score, fit.layout.delimiter == "\t"), reverse=True)
     best, runner_up = fits[0].layout, fits[1].layout
@@ -111,7 +115,10 @@ def _fit(sample: Sequence[str], delimiter: str) -> _Fit:
     width = len(header.cells)
     votes = [1 if len(r.cells) > 1 and len(r.filled) <= width else -1 for r in records[at:]]
     score = max(1, sum(votes)) if width > 1 else 0
-    return _Fit(attrs.evolve(layout, header_line=header.line), (score, sound), doubtful)
+    is_flawless = sound and header.has_names and score == len(votes) > 1
+    return _Fit(
+        attrs.evolve(layout, header_line=header.line), (score, sound), is_flawless, doubtful
+    )
 
 
 def _has_sound_quotes(sample: Sequence[str], layout: TableLayout) -> bool:
@@ -156,7 +163,7 @@ def _header_index(records: Sequence[_Record]) -> tuple[int, int | None]:
 
 def _after_set_off_titles(records: Sequence[_Record]) -> int:
     """Any line is a title if an empty row sets it off from a better header than itself."""
-    width = Counter(len(record.filled) for record in records[::-1]).most_common(1)[0][0]
+    width = max(len(record.filled) for record in records)
     for index, (title, header, row) in enumerate(
         zip(records[:10], records[1:], records[2:], strict=False)
     ):
