@@ -120,7 +120,9 @@ def test_everything_is_flushed_before_the_first_swap(tmp_path, monkeypatch, coun
 
 
 def children_of(pid):
-    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,args="], capture_output=True, text=True)
+    listing = subprocess.run(
+        ["ps", "-Aww", "-o", "pid=,ppid=,args="], capture_output=True, text=True
+    )
     rows = [line.split(None, 2) for line in listing.stdout.splitlines()]
     return [int(row[0]) for row in rows if row[1:2] == [str(pid)] and "-Xutf8" in row[-1]]
 
@@ -152,8 +154,9 @@ def test_workers_stop_in_mid_write_when_their_parent_is_killed(tmp_path):
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as parent:
         while parent.poll() is None and len(list(tmp_path.glob("out/.fs-install/staging/*/0"))) < 2:
             time.sleep(0.01)
-        assert len(children_of(parent.pid)) == 2
+        workers = children_of(parent.pid)
         parent.kill()
+    assert len(workers) == 2
     # Workers hold the lock, so getting it proves that they are gone.
     install(tmp_path / "out", entries(NEW), timeout=30)
     assert state_files(Path(tmp_path, "out")) == [".gitignore", "record"]
