@@ -25,4 +25,8 @@ def checked_name(name: object, line: int | None = None) -> str:
 
 def task_name_for(template_name: str, task_id: str) -> str:
     """`<org>/<task_id>`, with the org of `template_name`. Both must be Harbor names."""
-    return checked_name(f"{checked_name(template_name).partition('/')[0]}/{task_id}")
+    return in_same_org(checked_name(template_name), task_id)
+
+
+def in_same_org(valid_name: str, task_id: str) -> str:
+    return checked_name(f"{valid_name.partition('/')[0]}/{task_id}")

@@ -7,7 +7,7 @@ from typing import Any, Self
 import attrs
 
 from harbor_names._errors import NamingError, load_toml
-from harbor_names._names import checked_name, is_harbor_name
+from harbor_names._names import checked_name, in_same_org, is_harbor_name
 
 # Every string that follows an `=`. Some are in comments or other strings; parsing weeds them out.
 _ASSIGNED_STRING = re.compile(
@@ -46,7 +46,7 @@ class TaskToml:
         """The text for the task `task_id`, and its Harbor name if tasks are named."""
         if self.name is None:
             return self.before, None
-        name = checked_name(f"{self.name.partition('/')[0]}/{task_id}")
+        name = in_same_org(self.name, task_id)
         return f'{self.before}"{name}"{self.after}', name
 
 

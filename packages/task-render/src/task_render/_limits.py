@@ -11,8 +11,12 @@ FOLDERS_TOO_DEEP = f"folders are nested deeper than the limit of {MAX_FOLDER_DEP
 NESTED_TOO_DEEPLY = f"is nested deeper than the limit of {MAX_JSON_DEPTH} levels."
 
 
+def utf8_size(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode(errors="replace"))
+
+
 def is_too_large(text: str) -> bool:
     # UTF-8 takes at most four bytes a character, so most text needs no encoding to tell.
     return len(text) > MAX_ROW_BYTES // 4 and (
-        len(text) > MAX_ROW_BYTES or len(text.encode(errors="replace")) > MAX_ROW_BYTES
+        len(text) > MAX_ROW_BYTES or utf8_size(text) > MAX_ROW_BYTES
     )

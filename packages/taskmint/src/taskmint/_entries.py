@@ -52,9 +52,10 @@ class Dataset:
             # Without a record, as in a clone, a task is no stray if some row has its id.
             adoptable = filter(reader.has_id, foreign_tasks)
             self._kept = {*installed.keys() - foreign, *adoptable} - chosen - {*ROOT_FILES}
-        for name in sorted(self._kept):
-            if listing and is_task_folder(f"{self._output}/{name}"):
-                listing.add_earlier(installed, name, template.naming, self._output)
+        if listing:
+            for name in sorted(self._kept):
+                if is_task_folder(f"{self._output}/{name}"):
+                    listing.add_earlier(installed, name, template.naming, self._output)
         yield from _dataset_files(template, listing.digests if listing else {})
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES, ROW_TOO_LARGE
+from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES, ROW_TOO_LARGE, utf8_size
 from task_render._problems import Problem, Problems, refusal
 from task_render._rows.csv_layout import find_layout
 from task_render._rows.text import line_batches
@@ -58,7 +58,7 @@ class _Lines:
 
     def limited(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
-            self.record_bytes += len(line) if line.isascii() else len(line.encode())
+            self.record_bytes += utf8_size(line)
             if self.record_bytes > MAX_ROW_BYTES:
                 raise refusal(ROW_TOO_LARGE, self._name, self.record_line, LARGE_ROW_FIX)
             yield line

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import webencodings
 
-from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES, ROW_TOO_LARGE
+from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES, ROW_TOO_LARGE, utf8_size
 from task_render._problems import refusal
 
 _CHUNK_BYTES = 1 << 16
@@ -44,13 +44,13 @@ def line_batches(chunks: Iterable[str], name: str, end: str = "\n") -> Iterator[
     for chunk in chunks:
         first, *lines = chunk.split(end)
         unfinished.append(first)
-        size += len(first) if first.isascii() else len(first.encode(errors="replace"))
+        size += utf8_size(first)
         if size > MAX_ROW_BYTES:
             raise refusal(ROW_TOO_LARGE, name, done + 1, LARGE_ROW_FIX)
         if lines:
             lines.insert(0, "".join(unfinished))
             unfinished = [lines.pop()]
-            size, done = len(unfinished[0].encode(errors="replace")), done + len(lines)
+            size, done = utf8_size(unfinished[0]), done + len(lines)
             yield lines
     if size:
         yield ["".join(unfinished)]

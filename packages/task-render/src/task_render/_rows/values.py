@@ -10,6 +10,7 @@ from task_render._limits import (
     MAX_ROW_BYTES,
     NESTED_TOO_DEEPLY,
     ROW_TOO_LARGE,
+    utf8_size,
 )
 from task_render._problems import Problem, Problems, refusal
 
@@ -138,6 +139,6 @@ def plain_records(
 
 def _text_bytes(value: object) -> int:
     if isinstance(value, str):
-        return len(value) if value.isascii() else len(value.encode())
+        return utf8_size(value)
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return sum(map(_text_bytes, items), len(items))
