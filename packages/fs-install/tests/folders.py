@@ -59,5 +59,5 @@ def coarsen_times(monkeypatch, grain_ns):
         return call
 
     fake = SimpleNamespace(**vars(os) | {"lstat": coarse(os.lstat), "fstat": coarse(os.fstat)})
-    for module in ("_disk.scan", "_disk.write", "_state"):
+    for module in ("_disk.survey", "_disk.scan", "_disk.write", "_state"):
         monkeypatch.setattr(f"fs_install.{module}.os", fake)

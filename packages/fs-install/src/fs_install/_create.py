@@ -20,7 +20,7 @@ def create(folder: StrPath, entries: Iterable[Entry]) -> None:
             if taken := [Conflict(entry.name) for entry in new if system.exists(root, entry.name)]:
                 raise ConflictError(path, tuple(taken))
             for entry in new:
-                tree = Version(entry.layout.nodes, entry.digests).tree()
-                write_tree(root, checked_name(entry.name), tree, entry.sources())
+                version = Version(entry.layout.shape, entry.digests)
+                write_tree(root, checked_name(entry.name), version, entry.sources())
         finally:
             os.close(root)

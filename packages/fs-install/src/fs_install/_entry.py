@@ -10,7 +10,7 @@ from typing import Self
 
 import attrs
 
-from fs_install._disk.version import DIGEST_BYTES, FILE, FOLDER, Nodes, is_safe_name, is_safe_tree
+from fs_install._disk.shape import DIGEST_BYTES, FILE, FOLDER, Nodes, Shape, is_safe_name
 from fs_install._errors import InstallError, failing_as_install_error
 
 StrPath = str | os.PathLike[str]
@@ -55,14 +55,17 @@ class Layout:
     nodes: Nodes
     files: tuple[str, ...] = attrs.field(init=False, eq=False)
     """Each file's path in the entry, in the order that contents are given. `""` is the entry."""
+    shape: Shape = attrs.field(init=False, eq=False, repr=False)
 
     @files.default
     def _file_paths(self) -> tuple[str, ...]:
         return tuple([suffix[1:] for suffix, mode in self.nodes if mode & FILE])
 
-    def __attrs_post_init__(self) -> None:
-        if not is_safe_tree(self.nodes):
+    @shape.default
+    def _checked_shape(self) -> Shape:
+        if not (shape := Shape(self.nodes)).is_safe():
             raise InstallError(str(self.files), "must be plain relative paths, none inside a file")
+        return shape
 
     @classmethod
     def folder(cls, paths: Iterable[tuple[str, int]]) -> Self:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from fs_install._commit import Commit
+from fs_install._commit import commit
 from fs_install._entry import STATE_FOLDER, Entry, StrPath
 from fs_install._errors import Conflict, ConflictError, failing_as_install_error
 from fs_install._installed import Installed
@@ -12,9 +12,10 @@ from fs_install._inventory import Inventory
 from fs_install._lock import Turn
 from fs_install._policy import Policy
 from fs_install._pool import Pool
-from fs_install._prepare import Batches, prepare_changes
+from fs_install._prepare import Preparation
 from fs_install._report import Progress, Report, Reporter
 from fs_install._state import StateFolder
+from fs_install._workspace import Workspace
 
 Entries = Iterable[Entry] | Callable[[Installed], Iterable[Entry]]
 _DEFAULT_POLICY = Policy()
@@ -83,15 +84,15 @@ def _run(
                     raise ConflictError(folder, (Conflict(STATE_FOLDER),))
                 inventory.load(root, state, pool)
         wanted = entries(Installed(folder, inventory)) if callable(entries) else entries
-        batches = Batches(folder, pool, policy.litter, state if write else None)
-        changes = prepare_changes(folder, wanted, inventory, policy, batches, reporter)
+        staging = state if write else None
+        changes = Preparation(folder, staging, inventory, policy, pool, reporter).run(wanted)
         if changes.conflicts and not force:
             raise ConflictError(folder, tuple(changes.conflicts))
         if not write or root is None or state is None:
             return changes.report()
         with failing_as_install_error(folder):
-            commit = Commit(folder, root, state, inventory, policy.litter, pool, reporter)
-            return commit.apply(changes)
+            work = Workspace(folder, root, state, inventory, policy.litter, pool, reporter)
+            return commit(work, changes)
     finally:
         pool.stop()
         if state:

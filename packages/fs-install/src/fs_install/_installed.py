@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from fs_install._disk.version import DIGEST_BYTES, Version
+from fs_install._disk.shape import DIGEST_BYTES
+from fs_install._disk.version import Version
 from fs_install._entry import Content, Entry, Layout
 from fs_install._inventory import Inventory
 
@@ -39,8 +40,8 @@ class Installed(Mapping[str, Entry]):
         return Entry.from_path(f"{self._folder}/{name}")
 
     def _entry(self, name: str, version: Version, key: str) -> Entry:
-        if self._layout.nodes is not version.nodes:
-            self._layout = Layout(version.nodes)
+        if self._layout.nodes is not version.shape.nodes:
+            self._layout = Layout(version.shape.nodes)
         contents = _FilesOnDisk(self._folder, name, self._layout, version.digests)
         return Entry(name, self._layout, contents, version.digests, key)
 

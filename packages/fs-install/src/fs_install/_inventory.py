@@ -1,9 +1,10 @@
 """What is in the folder now, and how much of it the record can vouch for."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
-from fs_install._disk.scan import survey
+from fs_install._disk.steps import Job
+from fs_install._disk.survey import survey
 from fs_install._disk.version import Version
 from fs_install._entry import STATE_FOLDER
 from fs_install._pool import Pool
@@ -28,7 +29,7 @@ class Inventory:
     def load(self, root: int, state: StateFolder, pool: Pool) -> None:
         """Read the record, and start comparing it with the disk while the caller makes entries."""
         if state.size_of(RECORD) >= _RECORD_BYTES_WORTH_WORKERS:
-            pool.go_parallel()
+            pool.start_workers()
         versions = state.read(RECORD)
         self.names = set(os.listdir(root)) - {STATE_FOLDER}
         # Only names that the folder lists are used, so no record can lead outside it.
@@ -39,9 +40,9 @@ class Inventory:
             self.journal.setdefault(name, []).append(version)
 
         batch, paths = [], 0
-        for count, (name, (nodes, _, stamps)) in enumerate(self.recorded.items(), 1):
-            batch.append((name, nodes, stamps))
-            paths += len(nodes)
+        for count, (name, (shape, _, stamps)) in enumerate(self.recorded.items(), 1):
+            batch.append((name, shape, stamps))
+            paths += len(shape.nodes)
             if paths >= _PATHS_PER_SURVEY or count == len(self.recorded):
                 suspects = pool.submit(survey, batch)
                 self._surveys.update(dict.fromkeys([name for name, _, _ in batch], suspects))
@@ -59,6 +60,12 @@ class Inventory:
     def owned(self, name: str) -> list[Version]:
         recorded = [self.recorded[name]] if name in self.recorded else []
         return recorded + self.journal.get(name, [])
+
+    def job(self, name: str, wanted: Version | None, sources: Sequence[bytes | str]) -> Job:
+        if name not in self.names:
+            return Job(name, wanted, sources, (), "absent")
+        state = self.as_recorded(name)
+        return Job(name, wanted, sources, self.owned(name), "as recorded" if state else "unknown")
 
     def record_matches(self, keys: Mapping[str, str]) -> bool:
         """Whether the record has these keys, and no entry that is gone."""

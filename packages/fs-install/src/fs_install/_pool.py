@@ -1,89 +1,18 @@
-"""Runs steps in this process or, once an install proves large, in worker processes.
+"""Runs steps in this process or, once an install proves large, in worker processes."""
 
-`multiprocessing` won't do: forking a threaded host is unsafe, and spawning runs the caller's
-script again. These workers are fresh interpreters that import `fs_install._disk` and nothing else.
-"""
-
-import fcntl
 import os
 import sys
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
-from fs_install._errors import InstallError, failing_as_install_error
+from fs_install._errors import failing_as_install_error
+from fs_install._worker import Worker
 
 T = TypeVar("T")
 _MOST_WORKERS_BY_DEFAULT = 8
-_PIPE_BYTES = 1 << 20
-# The stand-in package keeps the worker from importing fs_install/__init__.py, and attrs with it.
-_BOOTSTRAP = """
-import sys
-package = sys.modules["fs_install"] = type(sys)("fs_install")
-package.__path__ = sys.argv[1:]
-from fs_install._disk.worker import serve
-serve()
-"""
-
-
-class _Worker:
-    def __init__(self, folder: str, root: int) -> None:
-        import subprocess
-
-        flags = ["-S", "-P", f"-Xutf8={sys.flags.utf8_mode}", *["-B"] * sys.dont_write_bytecode]
-        self._folder = folder
-        self._unanswered: deque[list[Any]] = deque()
-        # It shares `root` and so its lock: no other install starts while it lives. In a process
-        # group of its own it misses the terminal's Ctrl-C, which is the parent's to act on.
-        self._process = subprocess.Popen(
-            [sys.executable, *flags, "-c", _BOOTSTRAP, os.path.dirname(__file__)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            pass_fds=[root],
-            process_group=0,
-        )
-        assert self._process.stdin
-        assert self._process.stdout
-        self._calls, self._answers = self._process.stdin, self._process.stdout
-        if sys.platform == "linux":
-            for pipe in (self._calls, self._answers):
-                with suppress(OSError):  # Roomy pipes only save waiting.
-                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-
-    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[[], Any]:
-        import pickle
-
-        answer: list[Any] = []
-
-        def result() -> Any:
-            try:
-                while not answer:
-                    self._unanswered.popleft().append(pickle.load(self._answers))
-            except (EOFError, pickle.UnpicklingError):
-                raise self._death() from None
-            if isinstance(answer[0], Exception):
-                with failing_as_install_error(self._folder):
-                    raise answer[0]
-            return answer[0]
-
-        try:
-            self._calls.write(pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL))
-            self._calls.flush()
-        except BrokenPipeError:
-            raise self._death() from None
-        self._unanswered.append(answer)
-        return result
-
-    def _death(self) -> InstallError:
-        self._process.kill()
-        status = self._process.wait()
-        return InstallError(self._folder, f"a worker process died (status {status}); try again")
-
-    def stop(self) -> None:
-        self._process.kill()
-        with suppress(BrokenPipeError), self._process:
-            pass
+_CALLS_PER_WORKER = 3
+_PATHS_PER_BATCH = 1_500
 
 
 class Pool:
@@ -92,30 +21,58 @@ class Pool:
     def __init__(self, folder: str, root: int, jobs: int | None) -> None:
         self._folder, self._root = folder, root
         self._size = jobs or _default_size()
-        self._workers: deque[_Worker] = deque()
+        self._workers: deque[Worker] = deque()
+        self.is_busy = False
+        """Whether `batches` has met more work than one call takes."""
 
-    @property
-    def depth(self) -> int:
-        """How many unanswered calls keep every worker busy."""
-        return 3 * len(self._workers)
-
-    def go_parallel(self) -> None:
+    def start_workers(self) -> None:
         with failing_as_install_error(self._folder):
             while self._size > 1 and len(self._workers) < self._size:
-                self._workers.append(_Worker(self._folder, self._root))
+                self._workers.append(Worker(self._folder, self._root))
 
     def submit(self, step: Callable[..., T], *arguments: object) -> Callable[[], T]:
-        """Start a step. The function that comes back waits for its result."""
+        """Start a step, in a worker if there is one. What comes back waits for its result."""
         if self._workers:
             self._workers.rotate()
-            return self._workers[0].call(step, (self._root, *arguments))
-        with failing_as_install_error(self._folder):
-            result = step(self._root, *arguments)
+            return self._workers[0].call(step, arguments)
+        result = self._run_here(step, arguments)
         return lambda: result
+
+    def batches(self, weighted: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+        """Split `(item, paths)` into work for one call each. If that takes two, workers start."""
+        batch: list[T] = []
+        total = 0
+        for item, paths in weighted:
+            if total >= _PATHS_PER_BATCH:
+                self.is_busy = True
+                self.start_workers()
+                yield batch
+                batch, total = [], 0
+            batch.append(item)
+            total += paths
+        if batch:
+            yield batch
+
+    def map(self, step: Callable[..., T], calls: Iterable[tuple[object, ...]]) -> Iterator[T]:
+        """The results in order. `calls` is read only as far ahead as keeps every worker busy."""
+        running: deque[Callable[[], T]] = deque()
+        for arguments in calls:
+            if not self.is_busy:  # A worker would first have to import the step.
+                yield self._run_here(step, arguments)
+                continue
+            running.append(self.submit(step, *arguments))
+            while len(running) > _CALLS_PER_WORKER * len(self._workers):
+                yield running.popleft()()
+        while running:
+            yield running.popleft()()
 
     def stop(self) -> None:
         while self._workers:
             self._workers.pop().stop()
+
+    def _run_here(self, step: Callable[..., T], arguments: tuple[object, ...]) -> T:
+        with failing_as_install_error(self._folder):
+            return step(self._root, *arguments)
 
 
 def _default_size() -> int:

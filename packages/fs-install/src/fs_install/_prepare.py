@@ -1,7 +1,6 @@
 """The first half of an install: compare each wanted entry with the disk, and stage what differs."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import attrs
@@ -16,7 +15,6 @@ from fs_install._pool import Pool
 from fs_install._report import Report, Reporter
 from fs_install._state import STAGING, StateFolder
 
-_PATHS_PER_BATCH = 1_500
 _BYTES_PER_PATH = 4_096  # So many bytes take about as long to write as one more file.
 
 
@@ -44,112 +42,78 @@ class Changes:
         )
 
 
-class Batches:
-    """Hands jobs to the pool a batch at a time, so that memory holds only a few batches."""
+@attrs.frozen
+class Preparation:
+    folder: str
+    state: StateFolder | None
+    """Without one, nothing is staged."""
+    inventory: Inventory
+    policy: Policy
+    pool: Pool
+    reporter: Reporter
+    _wanted: dict[str, str] = attrs.field(factory=dict, init=False)
+    _kept: list[str] = attrs.field(factory=list, init=False)
 
-    def __init__(
-        self, folder: str, pool: Pool, litter: tuple[str, ...], state: StateFolder | None
-    ) -> None:
-        """Without `state` nothing is staged."""
-        self._folder, self._pool, self._litter, self._state = folder, pool, litter, state
-        self._jobs: list[Job] = []
-        self._weight = self._submitted = self._now = 0
-        self._running: deque[Callable[[], list[Outcome]]] = deque()
-        self._outcomes: list[Outcome] = []
+    def run(self, entries: Iterable[Entry]) -> Changes:
+        """Entries stream through, so that memory holds only a few batches."""
+        outcomes: list[Outcome] = []
+        batches = self.pool.batches(self._jobs(entries))
+        for done in self.pool.map(prepare, self._with_staging(batches)):
+            outcomes += done
+            if self.state and self.pool.is_busy:
+                self.state.chores.start_flushing()
+        self.reporter.tell("staging", len(self._wanted), len(self._wanted))
+        return self._judged(outcomes)
 
-    def add(self, job: Job, weight: int) -> None:
-        if self._weight >= _PATHS_PER_BATCH:
-            self._pool.go_parallel()
-            self._submit()
-        self._jobs.append(job)
-        self._weight += weight
+    def _jobs(self, entries: Iterable[Entry]) -> Iterator[tuple[Job, int]]:
+        """What the record alone can't settle, each with its weight in paths."""
+        wanted, inventory = self._wanted, self.inventory
+        for entry in entries:
+            name, nodes = entry.name, entry.layout.nodes
+            if name in wanted:
+                raise InstallError(f"{self.folder}/{name}", "is wanted twice")
+            wanted[name] = entry.key
+            current = inventory.as_recorded(name)
+            if not current or current.digests != entry.digests or current.shape.nodes != nodes:
+                version = Version(entry.layout.shape, entry.digests)
+                job = inventory.job(checked_name(name), version, entry.sources())
+                size = sum([len(c) if isinstance(c, bytes) else c.size for c in entry.contents])
+                yield job, len(nodes) + size // _BYTES_PER_PATH
+            self.reporter.tell("staging", len(wanted))
 
-    def finish(self) -> list[Outcome]:
-        if self._jobs:
-            self._submit()
-        self._collect(leaving=0)
-        return self._outcomes
+        for name in sorted(inventory.names - wanted.keys()):
+            path, owned = Path(self.folder, name), inventory.owned(name)
+            if self.policy.keep(path):
+                self._kept.append(name)
+            elif owned or self.policy.claim(path):
+                yield inventory.job(name, None, []), len(owned[0].shape.nodes) if owned else 1
 
-    def _submit(self) -> None:
-        if self._state and not self._submitted:
-            with failing_as_install_error(self._folder):
-                self._state.open_staging()
-                self._now = self._state.clock()
-        staging = f"{STAGING}/{self._submitted}" if self._state else None
-        result = self._pool.submit(prepare, self._jobs, self._litter, self._now, staging)
-        self._running.append(result)
-        if self._state and self._pool.depth:
-            self._state.flush_early()
-        self._jobs, self._weight, self._submitted = [], 0, self._submitted + 1
-        self._collect(leaving=self._pool.depth)
+    def _with_staging(self, batches: Iterable[list[Job]]) -> Iterator[tuple[object, ...]]:
+        now = 0
+        for number, jobs in enumerate(batches):
+            if self.state and not number:
+                with failing_as_install_error(self.folder):
+                    self.state.open_staging(spread=self.pool.is_busy)
+                    now = self.state.clock()
+            yield jobs, self.policy.litter, now, self.state and f"{STAGING}/{number}"
 
-    def _collect(self, leaving: int) -> None:
-        while len(self._running) > leaving:
-            self._outcomes += self._running.popleft()()
-
-
-def prepare_changes(
-    folder: str,
-    entries: Iterable[Entry],
-    inventory: Inventory,
-    policy: Policy,
-    batches: Batches,
-    reporter: Reporter,
-) -> Changes:
-    wanted: dict[str, str] = {}
-    for entry in entries:
-        name = entry.name
-        if name in wanted:
-            raise InstallError(f"{folder}/{name}", "is wanted twice")
-        wanted[name] = entry.key
-        current = inventory.as_recorded(name)
-        if not current or current.digests != entry.digests or current.nodes != entry.layout.nodes:
-            size = sum([len(c) if isinstance(c, bytes) else c.size for c in entry.contents])
-            job = _job(
-                checked_name(name),
-                Version(entry.layout.nodes, entry.digests),
-                entry.sources(),
-                inventory,
-            )
-            batches.add(job, len(entry.layout.nodes) + size // _BYTES_PER_PATH)
-        reporter.tell("staging", len(wanted))
-
-    kept = []
-    for name in sorted(inventory.names - wanted.keys()):
-        path, owned = Path(folder, name), inventory.owned(name)
-        if policy.keep(path):
-            kept.append(name)
-        elif owned or policy.claim(path):
-            batches.add(_job(name, None, [], inventory), len(owned[0].nodes) if owned else 1)
-    outcomes = batches.finish()
-    reporter.tell("staging", len(wanted), len(wanted))
-
-    settled, conflicts, to_save = [], [], []
-    for outcome in outcomes:
-        name = outcome.name
-        if outcome.conflicts and name in inventory.recorded:
-            if name in policy.overwrite:
-                to_save.append(name)
-            else:
-                conflicts.append(Conflict(name, tuple(name + s for s in outcome.conflicts)))
-        elif outcome.conflicts:
-            # A journal only tells what was meant to happen: this may be a stranger after all.
-            if name not in wanted and not policy.claim(Path(folder, name)):
-                continue
-            if name in policy.overwrite and name in inventory.journal:
-                to_save.append(name)
-            else:
-                conflicts.append(Conflict(name))
-        settled.append(outcome)
-    return Changes(wanted, settled, kept, conflicts, to_save)
-
-
-def _job(
-    name: str, wanted: Version | None, sources: Sequence[bytes | str], inventory: Inventory
-) -> Job:
-    if name not in inventory.names:
-        return Job(name, wanted, sources, (), "absent")
-    owned = inventory.owned(name)
-    return Job(
-        name, wanted, sources, owned, "as recorded" if inventory.as_recorded(name) else "unknown"
-    )
+    def _judged(self, outcomes: Iterable[Outcome]) -> Changes:
+        settled, conflicts, to_save = [], [], []
+        for outcome in outcomes:
+            if outcome.conflicts:
+                name = outcome.name
+                is_recorded = name in self.inventory.recorded
+                # A journal only tells what was meant to happen: this may be a stranger after all.
+                if not (
+                    is_recorded
+                    or name in self._wanted
+                    or self.policy.claim(Path(self.folder, name))
+                ):
+                    continue
+                if name in self.policy.overwrite and self.inventory.owned(name):
+                    to_save.append(name)
+                else:
+                    edited = outcome.conflicts if is_recorded else ()
+                    conflicts.append(Conflict(name, tuple(name + suffix for suffix in edited)))
+            settled.append(outcome)
+        return Changes(self._wanted, settled, self._kept, conflicts, to_save)

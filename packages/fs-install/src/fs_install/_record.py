@@ -8,14 +8,8 @@ import json
 import zlib
 from collections.abc import Iterable
 
-from fs_install._disk.version import (
-    DIGEST_BYTES,
-    FILE,
-    STAMP_BYTES,
-    Nodes,
-    Version,
-    is_safe_tree,
-)
+from fs_install._disk.shape import Shape
+from fs_install._disk.version import Version
 from fs_install._errors import NewerRecordError
 
 FORMAT = 1
@@ -24,16 +18,16 @@ Recorded = tuple[str, Version, str]
 
 
 def encode(versions: Iterable[Recorded], litter: tuple[str, ...]) -> bytes:
-    layouts: dict[Nodes, int] = {}
+    layouts: dict[Shape, int] = {}
     names, keys, layout_of, body = [], [], [], []
-    for name, (nodes, digests, stamps), key in versions:
+    for name, (shape, digests, stamps), key in versions:
         names.append(name)
         keys.append(key)
-        layout_of.append(layouts.setdefault(nodes, len(layouts)))
-        body += [digests, stamps or bytes(STAMP_BYTES * len(nodes))]
+        layout_of.append(layouts.setdefault(shape, len(layouts)))
+        body += [digests, stamps or bytes(shape.stamps.size)]
     index = {
         "litter": litter,
-        "layouts": list(layouts),
+        "layouts": [shape.nodes for shape in layouts],
         "names": names,
         "keys": keys,
         "layout_of": layout_of,
@@ -60,26 +54,24 @@ def decode(data: bytes, litter: tuple[str, ...], path: str) -> list[Recorded]:
 def _versions(data: bytes, index_start: int, litter: tuple[str, ...]) -> list[Recorded]:
     end = data.index(b"\n", index_start) + 1
     index = json.loads(data[index_start:end])
-    layouts = [
-        (nodes, DIGEST_BYTES * sum(1 for _, mode in nodes if mode & FILE), STAMP_BYTES * len(nodes))
-        for nodes in map(_checked_nodes, index["layouts"])
-    ]
+    shapes = map(_checked_shape, index["layouts"])
+    layouts = [(shape, shape.digests.size, shape.stamps.size) for shape in shapes]
     # A folder's stamp says that it holds nothing but our files and litter, as defined then.
     stamps_hold = tuple(index["litter"]) == litter
     versions = []
     for name, key, layout in zip(index["names"], index["keys"], index["layout_of"], strict=True):
-        nodes, digest_bytes, stamp_bytes = layouts[layout]
+        shape, digest_bytes, stamp_bytes = layouts[layout]
         start, middle = end, end + digest_bytes
         end = middle + stamp_bytes
         stamps = data[middle:end] if stamps_hold else b""
-        versions.append((name, Version(nodes, data[start:middle], stamps), key))
+        versions.append((name, Version(shape, data[start:middle], stamps), key))
     if end != len(data):
         raise ValueError
     return versions
 
 
-def _checked_nodes(stored: list[tuple[str, int]]) -> Nodes:
-    nodes = tuple([(suffix, mode) for suffix, mode in stored])
-    if not is_safe_tree(nodes):
+def _checked_shape(stored: list[tuple[str, int]]) -> Shape:
+    shape = Shape(tuple([(suffix, mode) for suffix, mode in stored]))
+    if not shape.is_safe():
         raise ValueError
-    return nodes
+    return shape

@@ -2,12 +2,13 @@
 
 import os
 import stat
-import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 
 from fs_install import _record
+from fs_install._chores import Chores
+from fs_install._copying import copy_path
 from fs_install._disk import system
 from fs_install._disk.scan import OPEN_FILE
 from fs_install._disk.write import delete, write_file
@@ -30,7 +31,7 @@ class StateFolder:
         self._kind = self._kind_of(STATE_FOLDER)
         self._staging_is_open = False
         self._undo_creation = False
-        self._flusher: threading.Thread | None = None
+        self.chores = Chores(root)
 
     @property
     def is_obstructed(self) -> bool:
@@ -55,7 +56,8 @@ class StateFolder:
         with open(os.open(path, OPEN_FILE, dir_fd=self._root), "rb") as file:
             return _record.decode(file.read(), self._litter, f"{self._folder}/{path}")
 
-    def open_staging(self) -> None:
+    def open_staging(self, *, spread: bool = False) -> None:
+        """`spread` is for several processes that will each write into a folder of their own."""
         if self._staging_is_open:
             return
         self._staging_is_open, self._undo_creation = True, self._kind != stat.S_IFDIR
@@ -64,22 +66,17 @@ class StateFolder:
             os.mkdir(STATE_FOLDER, dir_fd=self._root)
         delete(self._root, STAGING)
         os.mkdir(STAGING, dir_fd=self._root)
+        if spread:
+            system.spread_children(self._root, STAGING)
         if not self._kind_of(_GITIGNORE):
             self._replace(_GITIGNORE, b"*\n")
-
-    def flush_early(self) -> None:
-        """Let the disk work on what is staged while more is being written."""
-        if not (self._flusher and self._flusher.is_alive()):
-            self._flusher = threading.Thread(target=system.start_flushing, args=[self._folder])
-            self._flusher.start()
 
     def hold(self) -> None:
         """From now on the folder knows of entries, so it must stay whatever happens."""
         self._undo_creation = False
 
     def close_staging(self) -> None:
-        if self._flusher:
-            self._flusher.join()
+        self.chores.wait()
         if self._staging_is_open:
             delete(self._root, STATE_FOLDER if self._undo_creation else STAGING)
 
@@ -101,7 +98,19 @@ class StateFolder:
     def delete(self, path: str) -> None:
         delete(self._root, path)
 
-    def place_for_saving(self, path: str) -> str:
+    def save_by_copying(self, name: str) -> str:
+        """Where the copy of the entry `name` is."""
+        place = self._place_for_saving(name)
+        copy_path(f"{self._folder}/{name}", f"{self._folder}/{place}")
+        return place
+
+    def save_by_moving(self, retired: str, path: str) -> str:
+        """Where `retired`, which was at `path` before its swap, is now."""
+        place = self._place_for_saving(path)
+        os.rename(retired, place, src_dir_fd=self._root, dst_dir_fd=self._root)
+        return place
+
+    def _place_for_saving(self, path: str) -> str:
         """A new place for a copy of `path`, with the folders above it made."""
         if self._kind_of(_SAVED) != stat.S_IFDIR:
             delete(self._root, _SAVED)
@@ -112,7 +121,7 @@ class StateFolder:
 
     def _replace(self, path: str, data: bytes) -> None:
         draft = f"{STAGING}/draft"
-        write_file(self._root, draft, 0o644, data)
+        write_file(self._root, draft, data, 0o644)
         system.flush(self._root, [draft])
         if self._kind_of(path) == stat.S_IFDIR:
             delete(self._root, path)

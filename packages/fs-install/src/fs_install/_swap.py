@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 
+from fs_install._copying import copy_path
 from fs_install._disk import system
 from fs_install._disk.scan import OPEN_FOLDER
 from fs_install._disk.steps import Outcome
@@ -66,9 +67,7 @@ def _retire(folder: str, root: int, name: str, retired: str) -> bool:
         if error.errno != errno.EXDEV:
             raise
         # overlayfs can't move a folder of its lower layer at all; it can only be taken apart.
-        import shutil
-
-        shutil.copytree(f"{folder}/{name}", f"{folder}/{retired}", symlinks=True)
+        copy_path(f"{folder}/{name}", f"{folder}/{retired}")
         delete(root, name)
         return False
     return True

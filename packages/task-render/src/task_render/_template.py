@@ -4,7 +4,7 @@ import json
 import os
 import stat
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Generic, TypeVar
 
 import attrs
@@ -86,7 +86,7 @@ class Template(Generic[T]):
         self._origins = {DATA_FILE: "the row's own task_data.json"}
         self._paths = [(DATA_FILE, stat.S_IFREG | 0o644)]
         self._contents: list[bytes | T] = [b""]
-        self._text_files: list[tuple[int, TextFile]] = []
+        self._fixed: list[tuple[int, MarkedFile[T], str]] = []
         self._varying: list[MarkedFile[T]] = []
         self._strays: list[tuple[str, str]] = []
 
@@ -122,7 +122,7 @@ class Template(Generic[T]):
                 return
             path = marked_file.path_for({}, {})
             self._claim(self._origins, path, file)
-            self._text_files.append((len(self._contents), marked_file.text_file(path)))
+            self._fixed.append((len(self._contents), marked_file, path))
         else:
             self._claim(self._origins, path, file)
             self._strays += [(field, file) for field, _ in stray_placeholders(name)]
@@ -153,6 +153,11 @@ class Template(Generic[T]):
             raise refusal(
                 f"this and {origins[path]} would both be {path}.", file, fix="Rename or delete it."
             )
+
+    @cached_property
+    def _text_files(self) -> list[tuple[int, TextFile]]:
+        """Compiled for the first task, since a re-render often needs none."""
+        return [(index, marked_file.text_file(path)) for index, marked_file, path in self._fixed]
 
     def task(self, row: Row) -> Task[T] | None:
         """The row's task, or None once each of its faults has gone to `problems`."""

@@ -5,91 +5,89 @@ again within the same tick and keep its signature, so it gets no stamp (git's "r
 """
 
 import os
-import struct
-from collections.abc import Callable, Container, Sequence
-from functools import cache
-from operator import attrgetter
+from collections.abc import Container, Sequence
+from fnmatch import fnmatchcase
+from hashlib import sha256
 from stat import S_IFMT, S_ISDIR, S_ISREG
-from typing import Any
 
-from fs_install._disk.version import NO_STAMP, Nodes, Tree, Version
+from fs_install._disk.shape import FOLDER
+from fs_install._disk.survey import NO_STAMP, signature
+from fs_install._disk.version import Stamps, Tree, Version
 
 OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 CHUNK_BYTES = 1 << 16
-_signature = attrgetter("st_ino", "st_size", "st_ctime_ns", "st_mtime_ns")
-
-
-def stamp_of(status: os.stat_result) -> int:
-    return hash(_signature(status))
-
-
-def survey(root: int, entries: Sequence[tuple[str, Nodes, bytes]]) -> set[str]:
-    """The names among `(name, nodes, stamps)` that may not be as recorded. Reads no file."""
-    suspects = set()
-    lstat = os.lstat
-    for name, nodes, stamps in entries:
-        try:
-            current = [hash(_signature(lstat(name + suffix, dir_fd=root))) for suffix, _ in nodes]
-        except OSError:
-            current = []
-        if not current or struct.pack(f"<{len(current)}q", *current) != stamps:
-            suspects.add(name)
-    return suspects
+# A new access time is one more block to flush. Only a path's owner may ask for none.
+_UNNOTICED = getattr(os, "O_NOATIME", 0)
 
 
 def scan(
-    root: int, path: str, versions: Sequence[Tree], litter: tuple[str, ...], now: int, top: str = ""
-) -> Tree:
-    """What is at `path`, which stands for the suffix `top`. Follows no link.
+    root: int,
+    path: str,
+    known: Sequence[Tree],
+    vouching: Stamps,
+    litter: tuple[str, ...],
+    now: int,
+) -> tuple[Tree, Stamps]:
+    """What is at `path`, and the stamps that can be trusted. Follows no link.
 
-    What none of `versions` has is listed, but neither read nor entered.
+    What none of the `known` trees has is listed, but neither read nor entered. `vouching` has the
+    stamps of the first.
     """
-    expected = {suffix for version in versions for suffix in version}
-    cached = versions[0] if versions else {}
+    expected = {suffix for tree in known for suffix in tree}
     found: Tree = {}
-    pending = [top]
+    stamps: Stamps = {}
+    pending = [""]
     while pending:
         suffix = pending.pop()
-        place = path + suffix[len(top) :]
         try:
-            status = os.lstat(place, dir_fd=root)
+            status = os.lstat(path + suffix, dir_fd=root)
         except FileNotFoundError:
             continue
-        mode, digest, stamp = status.st_mode, b"", stamp_of(status)
-        _, cached_digest, cached_stamp = cached.get(suffix, (0, b"", NO_STAMP))
+        mode, digest, stamp = status.st_mode, b"", hash(signature(status))
+        vouched_for = stamp == vouching.get(suffix)
         if suffix in expected and S_ISDIR(mode):
-            pending += _children(root, place, suffix, expected, litter)
+            pending += _children(root, path, suffix, expected, litter)
         elif suffix in expected and S_ISREG(mode):
-            digest = cached_digest if stamp == cached_stamp else _digest(root, place)
-        trusted = stamp == cached_stamp or status.st_ctime_ns < now
-        found[suffix] = (S_IFMT(mode) | mode & 0o777, digest, stamp if trusted else NO_STAMP)
-    return found
+            digest = known[0][suffix][1] if vouched_for else _digest(root, path + suffix)
+        found[suffix] = (FOLDER if S_ISDIR(mode) else S_IFMT(mode) | mode & 0o777, digest)
+        if vouched_for or status.st_ctime_ns < now:
+            stamps[suffix] = stamp
+    return found, stamps
 
 
 def restamped(root: int, name: str, version: Version, litter: tuple[str, ...], now: int) -> bytes:
     """The stamps of `version`, with those it lacks filled in where the disk agrees with it."""
-    tree, stamps = version.tree(), []
-    for suffix, (mode, digest, stamp) in tree.items():
+    shape, stamps = version.shape, version.stamp_list()
+    digests = shape.digests.unpack(version.digests)
+    for index in [index for index, stamp in enumerate(stamps) if stamp == NO_STAMP]:
+        (suffix, mode), digest = shape.nodes[index], digests[index]
         try:
-            if stamp == NO_STAMP:
-                status = os.lstat(name + suffix, dir_fd=root)
-                if digest:
-                    agrees = status.st_mode == mode and _digest(root, name + suffix) == digest
-                else:
-                    children = _children(root, name + suffix, suffix, tree, litter)
-                    agrees = all(child in tree for child in children)
-                stamp = stamp_of(status) if agrees and status.st_ctime_ns < now else NO_STAMP
+            status = os.lstat(name + suffix, dir_fd=root)
+            if digest:
+                agrees = (status.st_mode, _digest(root, name + suffix, _UNNOTICED)) == (
+                    mode,
+                    digest,
+                )
+            else:
+                children = _children(root, name, suffix, shape.index, litter, _UNNOTICED)
+                agrees = all(map(shape.index.__contains__, children))
         except OSError:
-            pass  # Someone is changing it. Without a stamp, the next install looks again.
-        stamps.append(stamp)
-    return version.with_stamps(stamps).stamps
+            continue  # Without a stamp, the next install looks again.
+        if agrees and status.st_ctime_ns < now:
+            stamps[index] = hash(signature(status))
+    return shape.stamps.pack(*stamps)
 
 
 def _children(
-    root: int, path: str, suffix: str, expected: Container[str], litter: tuple[str, ...]
+    root: int,
+    path: str,
+    suffix: str,
+    expected: Container[str],
+    litter: tuple[str, ...],
+    flags: int = 0,
 ) -> list[str]:
-    folder = os.open(path, OPEN_FOLDER, dir_fd=root)
+    folder = os.open(path + suffix, OPEN_FOLDER | flags, dir_fd=root)
     try:
         names = os.listdir(folder)
     finally:
@@ -97,32 +95,23 @@ def _children(
     return [
         child
         for name in names
-        if (child := f"{suffix}/{name}") in expected or not _matcher(litter)(name)
+        if (child := f"{suffix}/{name}") in expected or not _is_litter(name, litter)
     ]
 
 
-@cache
-def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    from fnmatch import fnmatchcase
-
-    return lambda name: any(fnmatchcase(name, pattern) for pattern in patterns)
+def _is_litter(name: str, litter: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in litter)
 
 
-def new_hasher() -> Any:
-    import hashlib  # It loads OpenSSL, which a survey has no use for.
-
-    return hashlib.sha256()
-
-
-def _digest(root: int, path: str) -> bytes:
+def _digest(root: int, path: str, flags: int = 0) -> bytes:
     try:
-        file = os.open(path, OPEN_FILE, dir_fd=root)
+        file = os.open(path, OPEN_FILE | flags, dir_fd=root)
     except PermissionError:
         return b""
     try:
-        hasher = new_hasher()
+        hasher = sha256()
         while chunk := os.read(file, CHUNK_BYTES):
             hasher.update(chunk)
-        return bytes(hasher.digest())
+        return hasher.digest()
     finally:
         os.close(file)

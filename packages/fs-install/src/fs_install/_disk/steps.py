@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from fs_install._disk import decide, system
+from fs_install._disk import decide
 from fs_install._disk.scan import restamped, scan
-from fs_install._disk.version import FILE, NO_STAMP, Tree, Version
-from fs_install._disk.write import Source, delete_all, write_file, write_tree
+from fs_install._disk.survey import NO_STAMP
+from fs_install._disk.version import Stamps, Tree, Version, pickled_by_position
+from fs_install._disk.write import Source, write_file, write_tree
 
 
+@pickled_by_position
 class Job(NamedTuple):
     """An entry that may need a change."""
 
@@ -21,6 +23,7 @@ class Job(NamedTuple):
     state: Literal["absent", "as recorded", "unknown"]
 
 
+@pickled_by_position
 class Outcome(NamedTuple):
     name: str
     action: Literal["none", "create", "update", "remove"]
@@ -46,54 +49,56 @@ def prepare(
 
 
 def _prepare(root: int, job: Job, litter: tuple[str, ...], now: int, staged: str) -> Outcome:
-    wanted = job.wanted.tree() if job.wanted else {}
-    found: Tree = {}
+    name, version, sources, owned, state = job
+    wanted = version.tree() if version else {}
+    trees, stamps = _opened(owned)
+    found: Tree = trees[0] if state == "as recorded" else {}
     conflicts: Sequence[str] = ()
-    if job.state == "as recorded":
-        found = job.owned[0].tree()
-    elif job.state == "unknown":
-        owned = [version.tree() for version in job.owned]
-        found = scan(root, job.name, [*owned, wanted], litter, now)
-        conflicts = decide.conflicting(found, wanted, owned) if found else ()
-    if not job.wanted:
-        return Outcome(job.name, "remove" if found else "none", None, "", staged, conflicts)
+    if state == "unknown":
+        found, stamps = scan(root, name, [*trees, wanted], stamps, litter, now)
+        conflicts = decide.conflicting(found, wanted, trees) if found else ()
+    if not version:
+        return Outcome(name, "remove" if found else "none", None, "", staged, conflicts)
+    if found == wanted:
+        return Outcome(name, "none", version.with_stamps(stamps))
 
-    different = decide.differing(found, wanted) if found else [""]
-    if not different:
-        return Outcome(job.name, "none", job.wanted.with_stamps([found[s][2] for s in wanted]))
-    part = "" if conflicts else decide.part_to_swap(different, found, wanted)
-    stamps: dict[str, int] = {}
+    part = "" if conflicts else decide.part_to_swap(found, wanted)
     if staged and part:
-        files = [suffix for suffix, (mode, _, _) in wanted.items() if mode & FILE]
-        mode, digest, _ = wanted[part]
-        write_file(root, staged, mode, job.sources[files.index(part)], digest)
-        stamps = {suffix: stamp for suffix, (_, _, stamp) in found.items()}
+        write_file(root, staged, sources[version.shape.files.index(part)], *wanted[part])
     elif staged:
-        stamps = write_tree(root, staged, wanted, job.sources)
+        stamps = write_tree(root, staged, version, sources)
     # A rename changes the signature of what it moves, and of the folder that it moves into.
     stamps[part] = stamps[part.rpartition("/")[0]] = NO_STAMP
-    version = job.wanted.with_stamps([stamps.get(suffix, NO_STAMP) for suffix in wanted])
-    return Outcome(job.name, "update" if found else "create", version, part, staged, conflicts)
+    action: Literal["create", "update"] = "update" if found else "create"
+    return Outcome(name, action, version.with_stamps(stamps), part, staged, conflicts)
 
 
 def settle(
-    root: int, swaps: Sequence[tuple[Outcome, Sequence[Version]]], litter: tuple[str, ...], now: int
-) -> list[tuple[bytes, bool]]:
-    """After the swaps `(outcome, owned versions)`: flush, stamp the new part and delete the old.
-
-    Gives for each the stamps, and whether the old part was edited since it was checked. Such a
-    part is not deleted.
+    root: int,
+    placed: dict[str, Version],
+    retired: Sequence[tuple[Outcome, Sequence[Version]]],
+    litter: tuple[str, ...],
+    now: int,
+) -> tuple[dict[str, bytes], dict[str, bool]]:
+    """After the swaps: the stamps of each entry that was `placed` and, for each `(outcome, owned
+    versions)`, whether the `retired` part was edited since it was checked.
     """
-    # The old part must outlive any power cut that could undo its swap.
-    system.flush(root, {(o.name + o.part).rpartition("/")[0] or "." for o, _ in swaps})
-    results, garbage = [], []
-    for (name, action, version, part, staged, conflicts), owned in swaps:
-        edited = False
-        if action != "create" and not conflicts:
-            known = [v.tree(only=part) for v in (*owned, version) if v]
-            edited = bool(decide.unexplained(scan(root, staged, known, litter, 0, part), known))
-        if action != "create" and not edited:
-            garbage.append(staged)
-        results.append((restamped(root, name, version, litter, now) if version else b"", edited))
-    delete_all(root, garbage)
-    return results
+    return (
+        {name: restamped(root, name, version, litter, now) for name, version in placed.items()},
+        {outcome.name: _was_edited(root, outcome, owned, litter) for outcome, owned in retired},
+    )
+
+
+def _was_edited(
+    root: int, outcome: Outcome, owned: Sequence[Version], litter: tuple[str, ...]
+) -> bool:
+    known, stamps = _opened([*owned, outcome.version] if outcome.version else owned)
+    if part := outcome.part:
+        known, stamps = [{"": tree[part]} for tree in known if part in tree], {}
+    found, _ = scan(root, outcome.staged, known, stamps, litter, 0)
+    return bool(decide.unexplained(found, known))
+
+
+def _opened(versions: Sequence[Version]) -> tuple[list[Tree], Stamps]:
+    """Each version's tree, and the stamps of the first."""
+    return list(map(Version.tree, versions)), versions[0].stamp_map() if versions else {}

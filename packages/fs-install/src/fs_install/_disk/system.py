@@ -1,11 +1,12 @@
-"""System calls that the standard library lacks: guarded renames and a whole-disk flush."""
+"""System calls that the standard library lacks: guarded renames, flushes and a hint to ext4."""
 
 import errno
 import fcntl
 import os
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, islice
 from typing import Any
@@ -17,6 +18,8 @@ _RENAME, _EXCHANGE, _NO_REPLACE = (
 )
 # `syncfs` also waits for what other programs wrote, so a few paths are flushed one by one.
 _MOST_FLUSHED_SINGLY = 48
+# FS_IOC_GETFLAGS, FS_IOC_SETFLAGS and FS_TOPDIR_FL of linux/fs.h: what `chattr +T` uses.
+_GET_FLAGS, _SET_FLAGS, _TOP_FOLDER = 0x80086601, 0x40086602, 0x20000
 
 
 @cache
@@ -60,15 +63,30 @@ def exists(folder: int, path: str) -> bool:
     return True
 
 
-def start_flushing(folder: str) -> None:
-    """A head start for `flush`, which is the one that reports errors."""
-    with suppress(OSError):
-        # The kernel tells each open file of a write error once, so this needs one of its own.
-        own = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            _call("syncfs", ".", own)
-        finally:
-            os.close(own)
+def spread_children(parent: int, path: str) -> None:
+    """Ask ext4 to put each new folder in `path` on a part of the disk of its own.
+
+    Writers then share no bitmap or inode table with each other, or with a flush under way.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError), opened(parent, path) as folder:
+            flags = array("L", [0])
+            fcntl.ioctl(folder, _GET_FLAGS, flags)
+            flags[0] |= _TOP_FOLDER
+            fcntl.ioctl(folder, _SET_FLAGS, flags)
+
+
+@contextmanager
+def opened(parent: int, path: str) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK, dir_fd=parent)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def flush_file_system(root: int) -> None:
+    _call("syncfs", ".", root)
 
 
 def flush(root: int, paths: Iterable[str]) -> None:
@@ -76,21 +94,17 @@ def flush(root: int, paths: Iterable[str]) -> None:
     remaining = iter(paths)
     first = list(islice(remaining, _MOST_FLUSHED_SINGLY + 1))
     if len(first) > _MOST_FLUSHED_SINGLY and sys.platform == "linux":
-        _call("syncfs", ".", root)
+        flush_file_system(root)
         return
     for path in chain(first, remaining):
         try:
-            file = os.open(path, os.O_RDONLY | os.O_NONBLOCK, dir_fd=root)
+            with opened(root, path) as file:
+                os.fsync(file)
         except PermissionError:  # Only a descriptor can be flushed, and this one is not to be had.
             os.sync()
-            continue
-        try:
-            os.fsync(file)
         except OSError as error:
             if error.errno not in UNSUPPORTED:  # Some file systems can't flush a folder.
                 raise
-        finally:
-            os.close(file)
     if sys.platform == "darwin":
         with suppress(OSError):  # There `fsync` stops at the drive's cache.
             fcntl.fcntl(root, fcntl.F_FULLFSYNC)

@@ -3,29 +3,32 @@
 import errno
 import os
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from hashlib import sha256
 
-from fs_install._disk.scan import CHUNK_BYTES, OPEN_FOLDER, new_hasher, stamp_of
-from fs_install._disk.version import FILE, Tree
+from fs_install._disk.scan import CHUNK_BYTES, OPEN_FOLDER
+from fs_install._disk.survey import signature
+from fs_install._disk.version import Stamps, Version
 
 Source = bytes | str
 """A file's bytes, or the path of a file to copy."""
-_DELETING_THREADS = 8
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 
-def write_file(root: int, path: str, mode: int, source: Source, digest: bytes = b"") -> int:
+def write_file(root: int, path: str, source: Source, mode: int, digest: bytes = b"") -> int:
     """Create a file and return its stamp. A copied file must hash to `digest`."""
-    file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode & 0o777, dir_fd=root)
+    mode &= 0o777
+    file = os.open(path, _CREATE, mode, dir_fd=root)
     try:
         if isinstance(source, bytes):
             _write_all(file, source)
         else:
             _copy(source, file, digest)
         status = os.fstat(file)
-        if (status.st_mode ^ mode) & 0o777:  # The umask took bits away.
-            os.fchmod(file, mode & 0o777)
+        if status.st_mode & 0o777 != mode:  # The umask took bits away.
+            os.fchmod(file, mode)
             status = os.fstat(file)
-        return stamp_of(status)
+        return hash(signature(status))
     except OSError as error:
         error.filename = error.filename or path
         raise
@@ -33,17 +36,19 @@ def write_file(root: int, path: str, mode: int, source: Source, digest: bytes = 
         os.close(file)
 
 
-def write_tree(root: int, path: str, tree: Tree, sources: Iterable[Source]) -> dict[str, int]:
-    """Create `tree` at `path` and return the stamps of what lies inside it."""
-    stamps, folders, remaining = {}, [], iter(sources)
-    for suffix, (mode, digest, _) in tree.items():
-        if mode & FILE:
-            stamps[suffix] = write_file(root, path + suffix, mode, next(remaining), digest)
+def write_tree(root: int, path: str, version: Version, sources: Iterable[Source]) -> Stamps:
+    """Create `version` at `path` and return the stamps of what lies inside it."""
+    shape, stamps, folders, remaining = version.shape, {}, [], iter(sources)
+    for (suffix, mode), digest in zip(
+        shape.nodes, shape.digests.unpack(version.digests), strict=True
+    ):
+        if digest:
+            stamps[suffix] = write_file(root, path + suffix, next(remaining), mode, digest)
         else:
             os.mkdir(path + suffix, mode & 0o777 | stat.S_IRWXU, dir_fd=root)
             folders.append(suffix)
     for suffix in folders[1:]:
-        stamps[suffix] = stamp_of(os.lstat(path + suffix, dir_fd=root))
+        stamps[suffix] = hash(signature(os.lstat(path + suffix, dir_fd=root)))
     return stamps
 
 
@@ -54,30 +59,13 @@ def _write_all(file: int, data: bytes) -> None:
 
 
 def _copy(source: str, target: int, digest: bytes) -> None:
-    hasher = new_hasher()
+    hasher = sha256()
     with open(source, "rb", buffering=0) as file:
         while chunk := file.read(CHUNK_BYTES):
             hasher.update(chunk)
             _write_all(target, chunk)
     if hasher.digest() != digest:
         raise OSError(errno.ESTALE, "changed while it was being installed; try again", source)
-
-
-def delete_all(parent: int, paths: Sequence[str]) -> None:
-    """Freeing a block often waits for the disk (`discard`, NFS), so threads overlap the waits."""
-
-    def delete_each(some: Sequence[str]) -> None:
-        for path in some:
-            delete(parent, path)
-
-    if len(paths) < 2 * _DELETING_THREADS:
-        return delete_each(paths)
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(_DELETING_THREADS) as threads:
-        shares = (paths[n::_DELETING_THREADS] for n in range(_DELETING_THREADS))
-        list(threads.map(delete_each, shares))
-    return None
 
 
 def delete(parent: int, path: str) -> None:

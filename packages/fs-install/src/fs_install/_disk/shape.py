@@ -1,0 +1,73 @@
+"""The paths and modes of an entry.
+
+A *suffix* follows the entry's name in a path: `""` for the entry itself, `"/a/b"` inside it.
+"""
+
+import stat
+from functools import cached_property
+from struct import Struct
+
+FILE, FOLDER = stat.S_IFREG, stat.S_IFDIR
+DIGEST_BYTES = 32
+
+Nodes = tuple[tuple[str, int], ...]
+"""`(suffix, st_mode)` of every file and folder, parents first."""
+
+
+class Shape:
+    """Entries that are alike share one, and so what is worked out from its nodes."""
+
+    def __init__(self, nodes: Nodes) -> None:
+        self.nodes = nodes
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Shape) and self.nodes == other.nodes
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Shape, (self.nodes,)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self.nodes)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Each suffix's place in `nodes`."""
+        return {suffix: place for place, (suffix, _) in enumerate(self.nodes)}
+
+    @cached_property
+    def files(self) -> list[str]:
+        return [suffix for suffix, mode in self.nodes if mode & FILE]
+
+    @cached_property
+    def compared_modes(self) -> list[int]:
+        """A folder's permissions follow the umask, so they are left out."""
+        return [mode if mode & FILE else FOLDER for _, mode in self.nodes]
+
+    @cached_property
+    def digests(self) -> Struct:
+        """Splits the files' joined digests into one for each node, empty for a folder."""
+        return Struct("".join([f"{DIGEST_BYTES * bool(mode & FILE)}s" for _, mode in self.nodes]))
+
+    @cached_property
+    def stamps(self) -> Struct:
+        return Struct(f"<{len(self.nodes)}q")
+
+    def is_safe(self) -> bool:
+        """Whether the nodes are files and folders that form one tree, all inside its entry."""
+        kinds: dict[str, int] = {}
+        for suffix, mode in self.nodes:
+            parent, slash, name = suffix.rpartition("/")
+            is_child = slash and kinds.get(parent) == FOLDER and is_safe_name(name)
+            if suffix in kinds or (suffix and not is_child) or mode & ~0o777 not in (FILE, FOLDER):
+                return False
+            kinds[suffix] = mode & ~0o777
+        return bool(kinds)
+
+
+def is_safe_name(name: str) -> bool:
+    """Whether `name` can only mean a child of the folder that it is joined to."""
+    return name not in ("", ".", "..") and "/" not in name and "\0" not in name
