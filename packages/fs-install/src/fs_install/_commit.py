@@ -19,7 +19,7 @@ from fs_install._workspace import Workspace
 
 def commit(work: Workspace, changes: Changes) -> Report:
     report, outcomes = changes.report(), changes.outcomes
-    is_recorded = not outcomes and work.inventory.record_matches(changes.wanted)
+    is_recorded = not outcomes and work.inventory.record_matches(changes.wanted, changes.key)
     if is_recorded and not work.state.needs_mending():
         return report
     work.state.open_staging()
@@ -69,7 +69,8 @@ def _write_record(
     work: Workspace, changes: Changes, versions: Mapping[str, Version | None]
 ) -> None:
     keys = {**changes.wanted, **{name: work.inventory.keys.get(name, "") for name in changes.kept}}
-    work.state.write(RECORD, ((n, v, key) for n, key in keys.items() if (v := versions.get(n))))
+    recorded = ((name, v, key) for name, key in keys.items() if (v := versions.get(name)))
+    work.state.write(RECORD, recorded, changes.key)
     # Kept entries were not looked at, so which version they are is still an open question.
     if unsettled := _journal_for(work, changes.kept):
         work.state.write(JOURNAL, unsettled)

@@ -1,23 +1,21 @@
 """`install` and `plan`: lock, look, prepare and, for an install, commit."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 
 from fs_install._commit import commit
-from fs_install._entry import STATE_FOLDER, Entry, StrPath
+from fs_install._entry import STATE_FOLDER, StrPath
 from fs_install._errors import Conflict, ConflictError, failing_as_install_error
-from fs_install._installed import Installed
 from fs_install._inventory import Inventory
 from fs_install._lock import Turn
 from fs_install._policy import Policy
 from fs_install._pool import Pool
-from fs_install._prepare import Preparation
+from fs_install._prepare import Entries, Preparation
 from fs_install._report import Progress, Report, Reporter
 from fs_install._state import StateFolder
 from fs_install._workspace import Workspace
 
-Entries = Iterable[Entry] | Callable[[Installed], Iterable[Entry]]
 _DEFAULT_POLICY = Policy()
 
 
@@ -25,6 +23,7 @@ def install(
     folder: StrPath,
     entries: Entries,
     *,
+    key: Callable[[], str] = str,
     policy: Policy = _DEFAULT_POLICY,
     force: bool = False,
     jobs: int | None = None,
@@ -36,18 +35,22 @@ def install(
     `entries` is read once, lazily, under the lock; an exception from it changes nothing. It may be
     a function, which is given what the folder holds now, by name.
 
+    `key` gives a string that stands for all that `entries` is made from, or "". If the last install
+    had the same and none of its entries was touched, `entries` is not read at all.
+
     `force` discards what would otherwise raise `ConflictError`. `jobs` is the number of worker
     processes for a large install, and 1 means none. `timeout` limits the wait for the lock.
     """
     real, reporter = os.path.realpath(folder), Reporter(progress)
     with Turn(real, timeout, reporter).to_write() as root:
-        return _run(real, root, entries, policy, force, jobs, reporter, write=True)
+        return _run(real, root, entries, key, policy, force, jobs, reporter, write=True)
 
 
 def plan(
     folder: StrPath,
     entries: Entries,
     *,
+    key: Callable[[], str] = str,
     policy: Policy = _DEFAULT_POLICY,
     force: bool = False,
     jobs: int | None = None,
@@ -57,13 +60,14 @@ def plan(
     """What `install` would report or raise, with nothing written."""
     real, reporter = os.path.realpath(folder), Reporter(progress)
     with Turn(real, timeout, reporter).to_read() as root:
-        return _run(real, root, entries, policy, force, jobs, reporter, write=False)
+        return _run(real, root, entries, key, policy, force, jobs, reporter, write=False)
 
 
 def _run(
     folder: str,
     root: int | None,
     entries: Entries,
+    key: Callable[[], str],
     policy: Policy,
     force: bool,
     jobs: int | None,
@@ -83,9 +87,8 @@ def _run(
                 if state.is_obstructed and not force:
                     raise ConflictError(folder, (Conflict(STATE_FOLDER),))
                 inventory.load(root, state, pool)
-        wanted = entries(Installed(folder, inventory)) if callable(entries) else entries
         staging = state if write else None
-        changes = Preparation(folder, staging, inventory, policy, pool, reporter).run(wanted)
+        changes = Preparation(folder, staging, inventory, policy, pool, reporter).run(entries, key)
         if changes.conflicts and not force:
             raise ConflictError(folder, tuple(changes.conflicts))
         if not write or root is None or state is None:

@@ -1,6 +1,6 @@
 """The first half of an install: compare each wanted entry with the disk, and stage what differs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import attrs
@@ -9,12 +9,14 @@ from fs_install._disk.steps import Job, Outcome, prepare
 from fs_install._disk.version import Version
 from fs_install._entry import Entry, checked_name
 from fs_install._errors import Conflict, InstallError, failing_as_install_error
+from fs_install._installed import Installed
 from fs_install._inventory import Inventory
 from fs_install._policy import Policy
 from fs_install._pool import Pool
 from fs_install._report import Report, Reporter
 from fs_install._state import STAGING, StateFolder
 
+Entries = Iterable[Entry] | Callable[[Installed], Iterable[Entry]]
 _BYTES_PER_PATH = 4_096  # So many bytes take about as long to write as one more file.
 
 
@@ -22,6 +24,8 @@ _BYTES_PER_PATH = 4_096  # So many bytes take about as long to write as one more
 class Changes:
     wanted: Mapping[str, str]
     """The key of each wanted entry."""
+    key: str
+    """The key of them all, if the folder will hold no other entry of ours."""
     outcomes: Sequence[Outcome]
     """For every entry that the record alone could not settle."""
     kept: Sequence[str]
@@ -54,8 +58,14 @@ class Preparation:
     _wanted: dict[str, str] = attrs.field(factory=dict, init=False)
     _kept: list[str] = attrs.field(factory=list, init=False)
 
-    def run(self, entries: Iterable[Entry]) -> Changes:
+    def run(self, entries: Entries, key_of_all: Callable[[], str]) -> Changes:
         """Entries stream through, so that memory holds only a few batches."""
+        key = key_of_all()
+        if is_settled := self.inventory.is_all_made_from(key):
+            self._wanted.update(self.inventory.keys)
+            entries = ()
+        elif callable(entries):
+            entries = entries(Installed(self.folder, self.inventory))
         outcomes: list[Outcome] = []
         batches = self.pool.batches(self._jobs(entries))
         for done in self.pool.map(prepare, self._with_staging(batches)):
@@ -63,7 +73,9 @@ class Preparation:
             if self.state and self.pool.is_busy:
                 self.state.chores.start_flushing()
         self.reporter.tell("staging", len(self._wanted), len(self._wanted))
-        return self._judged(outcomes)
+        # The entries may have been made from inputs that changed after the key was taken.
+        key_holds = key and not self._kept and (is_settled or key_of_all() == key)
+        return self._judged(outcomes, key if key_holds else "")
 
     def _jobs(self, entries: Iterable[Entry]) -> Iterator[tuple[Job, int]]:
         """What the record alone can't settle, each with its weight in paths."""
@@ -97,7 +109,7 @@ class Preparation:
                     now = self.state.clock()
             yield jobs, self.policy.litter, now, self.state and f"{STAGING}/{number}"
 
-    def _judged(self, outcomes: Iterable[Outcome]) -> Changes:
+    def _judged(self, outcomes: Iterable[Outcome], key: str) -> Changes:
         settled, conflicts, to_save = [], [], []
         for outcome in outcomes:
             if outcome.conflicts:
@@ -116,4 +128,4 @@ class Preparation:
                     edited = outcome.conflicts if is_recorded else ()
                     conflicts.append(Conflict(name, tuple(name + suffix for suffix in edited)))
             settled.append(outcome)
-        return Changes(self._wanted, settled, self._kept, conflicts, to_save)
+        return Changes(self._wanted, key, settled, self._kept, conflicts, to_save)

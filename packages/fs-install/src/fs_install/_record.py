@@ -6,7 +6,8 @@ index. The rest is each entry's digests and then its stamps, as raw bytes.
 
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from fs_install._disk.shape import Shape
 from fs_install._disk.version import Version
@@ -17,7 +18,13 @@ Recorded = tuple[str, Version, str]
 """An entry's name, version and key."""
 
 
-def encode(versions: Iterable[Recorded], litter: tuple[str, ...]) -> bytes:
+class Record(NamedTuple):
+    versions: Sequence[Recorded] = ()
+    key: str = ""
+    """Stands for all that they were made from, together."""
+
+
+def encode(versions: Iterable[Recorded], key_of_all: str, litter: tuple[str, ...]) -> bytes:
     layouts: dict[Shape, int] = {}
     names, keys, layout_of, body = [], [], [], []
     for name, (shape, digests, stamps), key in versions:
@@ -26,6 +33,7 @@ def encode(versions: Iterable[Recorded], litter: tuple[str, ...]) -> bytes:
         layout_of.append(layouts.setdefault(shape, len(layouts)))
         body += [digests, stamps or bytes(shape.stamps.size)]
     index = {
+        "key": key_of_all,
         "litter": litter,
         "layouts": [shape.nodes for shape in layouts],
         "names": names,
@@ -36,7 +44,7 @@ def encode(versions: Iterable[Recorded], litter: tuple[str, ...]) -> bytes:
     return json.dumps({"format": FORMAT, "crc32": zlib.crc32(rest)}).encode() + b"\n" + rest
 
 
-def decode(data: bytes, litter: tuple[str, ...], path: str) -> list[Recorded]:
+def decode(data: bytes, litter: tuple[str, ...], path: str) -> Record:
     """What was encoded, or nothing if it is damaged: then no entry is known to be ours."""
     try:
         index_start = data.find(b"\n") + 1 or len(data)
@@ -45,13 +53,13 @@ def decode(data: bytes, litter: tuple[str, ...], path: str) -> list[Recorded]:
             reason = f"has format {header['format']}, and this version reads {FORMAT}; upgrade"
             raise NewerRecordError(path, reason)
         if header["crc32"] != zlib.crc32(memoryview(data)[index_start:]):
-            return []
-        return _versions(data, index_start, litter)
+            return Record()
+        return _record(data, index_start, litter)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return []
+        return Record()
 
 
-def _versions(data: bytes, index_start: int, litter: tuple[str, ...]) -> list[Recorded]:
+def _record(data: bytes, index_start: int, litter: tuple[str, ...]) -> Record:
     end = data.index(b"\n", index_start) + 1
     index = json.loads(data[index_start:end])
     shapes = map(_checked_shape, index["layouts"])
@@ -67,7 +75,7 @@ def _versions(data: bytes, index_start: int, litter: tuple[str, ...]) -> list[Re
         versions.append((name, Version(shape, data[start:middle], stamps), key))
     if end != len(data):
         raise ValueError
-    return versions
+    return Record(versions, index["key"])
 
 
 def _checked_shape(stored: list[tuple[str, int]]) -> Shape:

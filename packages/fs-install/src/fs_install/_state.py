@@ -50,9 +50,9 @@ class StateFolder:
         is_file = self._kind == stat.S_IFDIR and self._kind_of(path) == stat.S_IFREG
         return os.lstat(path, dir_fd=self._root).st_size if is_file else 0
 
-    def read(self, path: str) -> list[_record.Recorded]:
+    def read(self, path: str) -> _record.Record:
         if not self.size_of(path):
-            return []
+            return _record.Record()
         with open(os.open(path, OPEN_FILE, dir_fd=self._root), "rb") as file:
             return _record.decode(file.read(), self._litter, f"{self._folder}/{path}")
 
@@ -92,8 +92,8 @@ class StateFolder:
             time.sleep(0.001)
         return now
 
-    def write(self, path: str, versions: Iterable[_record.Recorded]) -> None:
-        self._replace(path, _record.encode(versions, self._litter))
+    def write(self, path: str, versions: Iterable[_record.Recorded], key: str = "") -> None:
+        self._replace(path, _record.encode(versions, key, self._litter))
 
     def delete(self, path: str) -> None:
         delete(self._root, path)

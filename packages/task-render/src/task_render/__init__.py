@@ -11,7 +11,7 @@ from task_render._file_names import (
     rendered_name,
     stray_placeholders,
 )
-from task_render._folder import check_template_folder, is_template_folder
+from task_render._folder import SourceFile, check_template_folder, is_template_folder
 from task_render._problems import ParameterizedError, Problem, Problems, printable
 from task_render._prose import parse_pattern, render_text
 from task_render._rows.reader import Row, RowReader
@@ -27,6 +27,7 @@ __all__ = [
     "Row",
     "RowReader",
     "RowsInput",
+    "SourceFile",
     "Task",
     "Template",
     "check_template_folder",

@@ -7,7 +7,7 @@ from functools import lru_cache
 from fs_install import Content, Entry, Installed, Layout, Policy
 from harbor_names import LITTER, MANIFEST_FILE, METRIC_FILE, ROOT_FILES
 from task_render import Problems, Row, Template, on_disk
-from taskmint._keys import key_function
+from taskmint._keys import dataset_key, row_keys
 from taskmint._listing import Listing
 from taskmint._output import is_task_folder
 from taskmint._source import Source
@@ -33,12 +33,17 @@ class Dataset:
             overwrite=MANIFEST_FILE,
         )
 
+    def key(self) -> str:
+        source = self._source
+        key = dataset_key(source.template, source.reader)
+        return "" if source.problems else key
+
     def entries(self, installed: Installed) -> Iterator[Entry]:
         """Raises `ParameterizedError` at the end if anything was wrong, so nothing is installed."""
         reader, problems = self._source.reader, self._source.problems
         foreign = installed.foreign() if reader.is_partial else set()
         foreign_tasks = {name for name in foreign if is_task_folder(f"{self._output}/{name}")}
-        template, rows = self._source.open(to_the_end=bool(foreign_tasks))
+        template, rows = self._source.template, self._source.rows(to_the_end=bool(foreign_tasks))
         listing = Listing(self._source.folder) if template.manifest else None
         chosen = set()
         for entry, harbor_name in _task_entries(template, rows, installed, problems):
@@ -63,7 +68,7 @@ def _task_entries(
     template: Template[Content], rows: Iterable[Row], installed: Installed, problems: Problems
 ) -> Iterator[tuple[Entry, str | None]]:
     """Each row's entry and, where there is a manifest, its Harbor name."""
-    key_of, naming, paths = key_function(template), template.naming, None
+    key_of, naming, paths = row_keys(template), template.naming, None
     for row in rows:
         name, key = on_disk(row.task_id), key_of(row)
         if naming and (entry := installed.made_from(name, key)):

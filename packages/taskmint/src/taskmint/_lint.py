@@ -23,7 +23,7 @@ def lint_tasks(
     source: Source, validate: Validator | None, progress: Callable[[Progress], object]
 ) -> int:
     """The number of tasks. Raises `ParameterizedError` with every problem."""
-    template, rows = source.open()
+    template, rows = source.template, source.rows()
     count = 0
 
     @lru_cache(maxsize=256)

@@ -97,6 +97,7 @@ def render(
     done = (fs_install.plan if dry_run or diff or check else fs_install.install)(
         folder,
         entries,
+        key=dataset.key,
         policy=dataset.policy,
         force=force,
         jobs=jobs,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from fs_install import Content
 from harbor_names import TASKS_FILE
@@ -20,7 +21,10 @@ StrPath = str | os.PathLike[str]
 
 
 class Source:
-    """Only cheap checks run here. Files are read by `open`, which a render calls under its lock."""
+    """Files are read only when they are asked for, which a render does under its lock.
+
+    Faults collect in `problems` as they are met.
+    """
 
     def __init__(
         self,
@@ -51,16 +55,18 @@ class Source:
         self.problems = Problems()
         self._files = None if files is None else os.fspath(files)
 
-    def open(self, *, to_the_end: bool = False) -> tuple[Template[Content], Iterator[Row]]:
-        """The template and the chosen rows. Faults collect in `problems` as they are met."""
-        template = Template(
+    @cached_property
+    def template(self) -> Template[Content]:
+        return Template(
             self.folder,
             Content.from_path,
             self.problems,
             rows=self.reader.source.paths,
             files=self._files,
         )
-        return template, self.reader.read(self.problems, to_the_end=to_the_end)
+
+    def rows(self, *, to_the_end: bool = False) -> Iterator[Row]:
+        return self.reader.read(self.problems, to_the_end=to_the_end)
 
 
 def bytes_of(content: bytes | Content) -> bytes:

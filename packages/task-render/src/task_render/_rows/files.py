@@ -30,9 +30,13 @@ class RowFile(Protocol):
     def fraction_read(self) -> float: ...
 
 
+def format_suffix(path: str) -> str:
+    return os.path.splitext(path.lower().removesuffix(".gz"))[1]
+
+
 @contextmanager
 def open_rows(path: str, encoding: str | None) -> Iterator[RowFile]:
-    suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
+    suffix = format_suffix(path)
     if suffix in _SPREADSHEETS:
         raise refusal("a workbook can't be read.", path, fix="Save the sheet as CSV.")
     is_input = path == STANDARD_INPUT

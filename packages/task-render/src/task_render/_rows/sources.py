@@ -20,7 +20,7 @@ class RowSource:
     """Yields `(source, line, value)` once. For Parquet and Python, the line is the position."""
 
     def __init__(self, rows: RowsInput, encoding: str | None) -> None:
-        self._encoding = encoding
+        self.encoding = encoding
         self._length: int | None = None
         self._sizes: list[int] = []
         self._file: RowFile | None = None
@@ -62,7 +62,7 @@ class RowSource:
         """Count them without rendering any. Only for a source that has an `estimate`."""
         total = self._length or 0
         for path in self.paths:
-            with open_rows(path, self._encoding) as file:
+            with open_rows(path, self.encoding) as file:
                 for count in file.counts():
                     if (total := total + count) > MAX_ROWS:
                         return True
@@ -75,7 +75,7 @@ class RowSource:
             yield _FROM_PYTHON, position, value
         self._sizes = [os.path.getsize(path) if os.path.isfile(path) else 0 for path in self.paths]
         for index, path in enumerate(self.paths):
-            with open_rows(path, self._encoding) as file:
+            with open_rows(path, self.encoding) as file:
                 self._index, self._file = index, file
                 try:
                     for line, value in file.records(problems):

@@ -117,8 +117,7 @@ def show(arguments: Namespace, console: Console) -> int:
     source = Source(
         arguments.template, **_row_options(arguments) | {"only": arguments.task, "limit": None}
     )
-    template, rows = source.open()
-    task = next(map(template.task, rows), None)
+    task = next(map(source.template.task, source.rows()), None)
     source.problems.raise_if_any()
     assert task is not None  # An id that no row has is one of the problems.
     files = dict(sorted(task.files().items()))
