@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from task_render._escaping import languages
-from task_render._escaping.place import SLOT, Fix, Place, Skeleton, UnwritableError, Writer
+from task_render._escaping.place import SLOT, Fix, Place, UnwritableError, Writer
+from task_render._escaping.skeleton import Skeleton
 from task_render._problems import Problem
 from task_render._prose import missing_field
 from templating import MissingFieldError, Pattern, Placeholder, as_text
@@ -30,7 +31,7 @@ class TextFile:
 
     def __init__(self, text: str, pattern: Pattern, file: str, rendered_name: str) -> None:
         self._text, self._file, self._placeholders = text, file, pattern.placeholders
-        self._skeleton = skeleton = Skeleton.of(rendered_name, pattern)
+        self._skeleton = skeleton = Skeleton(rendered_name, pattern)
         reading = languages.read(skeleton)
         self.places = reading.places
 
@@ -109,11 +110,10 @@ class TextFile:
             kept = re.sub(r"(?:\s*\|\s*(?:json|shell|html))?\s*\}\}\Z", "", source)
             source = f"{kept} | {fix.filter} }}}}"
         span = fix.span or skeleton.slots[number]
-        start, end = skeleton.line_around(span)
+        start, end = skeleton.marks.line_around(span)
         line = skeleton.text[start : span[0]] + fix.text + skeleton.text[span[1] : end]
         line = line.rstrip("\r").replace("{{", '{{ "{{" }}')
-        for slot, placeholder in zip(skeleton.slots, self._placeholders, strict=True):
-            line = line.replace(skeleton.text[slice(*slot)], placeholder.source)
+        line = skeleton.with_slots_as(line, lambda slot: self._placeholders[slot].source)
         return line.replace(SLOT, source)
 
 

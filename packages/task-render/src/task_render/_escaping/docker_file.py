@@ -5,8 +5,10 @@ import re
 import attrs
 
 from task_render._escaping import rules
+from task_render._escaping.marks import Span
 from task_render._escaping.other_file import Syntax, places_by
-from task_render._escaping.place import Fix, Place, Reading, Skeleton, Span
+from task_render._escaping.place import Fix, Place, Reading
+from task_render._escaping.skeleton import Skeleton
 
 _SYNTAX = Syntax(
     r"^[ \t]*#[^\n]*",
@@ -17,6 +19,8 @@ _SYNTAX = Syntax(
         "html": r"[^\w./:@+=-]",
     },
 )
+_COMMENT = re.compile(r"\s*#")
+_FROM = re.compile(r"\s*FROM\b", re.IGNORECASE)
 _JSON_FORM = re.compile(r"\s*(?:CMD|ENTRYPOINT|RUN|SHELL)\s*\[", re.IGNORECASE)
 
 
@@ -26,14 +30,14 @@ def read(skeleton: Skeleton) -> Reading:
 
 
 def _refined(place: Place, skeleton: Skeleton, slot: Span) -> Place:
-    before = skeleton.text[skeleton.line_around(slot)[0] : slot[0]]
-    if before.lstrip().startswith("#"):
+    before = (skeleton.text, skeleton.marks.line_around(slot)[0], slot[0])
+    if _COMMENT.match(*before):
         return rules.comment(r"\A\s*(?i:syntax|escape|check)\s*=")
     if not place.finished:
         return place
-    if _JSON_FORM.match(before):
+    if _JSON_FORM.match(*before):
         return attrs.evolve(place, finished={"json": str})
-    if re.match(r"\s*FROM\b", before, re.IGNORECASE):
+    if _FROM.match(*before):
         fix = Fix("Correct the row: an image reference is one word.", text="")
         return Place("in a FROM line", rules.word(fix))
     return attrs.evolve(place, write=rules.word(rules.AS_SHELL))

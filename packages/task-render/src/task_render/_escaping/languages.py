@@ -3,7 +3,8 @@
 import importlib
 import re
 
-from task_render._escaping.place import Place, Reading, Skeleton
+from task_render._escaping.place import Place, Reading
+from task_render._escaping.skeleton import Skeleton
 
 SHELLS = "(?:ba|da|a|z|k|mk)?sh"
 _PROSE = Place("in prose", str)

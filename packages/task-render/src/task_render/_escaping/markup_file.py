@@ -3,7 +3,9 @@
 import re
 
 from task_render._escaping import rules
-from task_render._escaping.place import SLOT, Fix, Place, Reading, Skeleton, Span, Writer
+from task_render._escaping.marks import Span, match_around
+from task_render._escaping.place import SLOT, Fix, Place, Reading, Writer
+from task_render._escaping.skeleton import Skeleton
 from task_render._escaping.tokens import holding_tokens
 
 _ATTRIBUTES = r"""(?:"[^"]*"|'[^']*'|[^'">])*+"""
@@ -13,37 +15,40 @@ _TOKEN = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _AS_HTML = Fix("Let the html filter escape it:", "html")
-_OPEN_ATTRIBUTE = re.compile(rf"""{_ATTRIBUTES}(["'])""")
-_OPEN_STRING = re.compile(
-    r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`|[^'"`])*+.""", re.DOTALL
-)
+_ATTRIBUTE_VALUE = re.compile(r""""[^"]*"|'[^']*'""")
+_SCRIPT_STRING = re.compile(r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|`[^`]*`?""", re.DOTALL)
+_RUN_ATTRIBUTE = re.compile(r"""\s(?:on\w+|srcdoc)\s*=\s*["']""", re.IGNORECASE)
 
 
 def read(skeleton: Skeleton) -> Reading:
-    return Reading([_place(slot, token) for slot, token in holding_tokens(skeleton, _TOKEN)])
+    tokens = holding_tokens(skeleton, _TOKEN)
+    return Reading([_place(skeleton, slot, token) for slot, token in tokens])
 
 
-def _place(slot: Span, token: re.Match[str] | None) -> Place:
+def _place(skeleton: Skeleton, slot: Span, token: re.Match[str] | None) -> Place:
     if token is None:
         return Place("in markup", rules.word(_AS_HTML), finished={"html": str})
-    if token["comment"]:
+    if token.lastgroup == "comment":
         return rules.comment("--|>")
-    if token["data"]:
+    if token.lastgroup == "data":
         return Place("in a style or CDATA section", rules.word(rules.RAW))
-    if token["code"] and slot[0] >= token.start("code"):
-        if _OPEN_STRING.match(token.string, token.start("code"), slot[0]):
+    if 0 <= token.start("code") <= slot[0]:
+        if match_around(skeleton.once(_matches, _SCRIPT_STRING, token.span("code")), slot[0]):
             fix = Fix("Drop the quotes, and let the json filter write its own.", text="")
             return Place("between quotes in a script", rules.inert(fix, _without_tags(fix)))
         return Place("in a script", rules.word(rules.AS_JSON), finished={"json": _script_json})
-    before = token.string[token.start() : slot[0]]
-    attribute = _OPEN_ATTRIBUTE.match(before)
-    if not attribute:
+    value = match_around(skeleton.once(_matches, _ATTRIBUTE_VALUE, token.span("tag")), slot[0])
+    if not value:
         fix = Fix("Put it in quotes, with the html filter:", "html", f'"{SLOT}"')
         return Place("inside a tag", rules.word(fix))
-    if re.search(r"\s(?:on\w+|srcdoc)\s*=\s*\Z", before[: attribute.start(1)], re.IGNORECASE):
+    if match_around(skeleton.once(_matches, _RUN_ATTRIBUTE, token.span("tag")), value.start()):
         return Place("in an attribute that is run", rules.word(rules.RAW))
     write = rules.inert(_AS_HTML, _without_tags(_AS_HTML))
     return Place("between quotes in a tag", write, finished={"html": str})
+
+
+def _matches(skeleton: Skeleton, pattern: re.Pattern[str], span: Span) -> list[re.Match[str]]:
+    return list(pattern.finditer(skeleton.text, *span))
 
 
 def _without_tags(fix: Fix) -> Writer:

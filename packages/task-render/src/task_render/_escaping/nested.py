@@ -2,12 +2,12 @@
 
 import json
 import re
-from bisect import bisect_right
-from functools import lru_cache
 
 from task_render._escaping.literals import PYTHON_LITERAL
-from task_render._escaping.place import SLOT, Fix, Place, Span, Writer
+from task_render._escaping.marks import Marks, Span, match_around
+from task_render._escaping.place import SLOT, Fix, Place, Writer
 from task_render._escaping.rules import AS_JSON, FIX_BY_READER, inert, refusing, word
+from task_render._escaping.skeleton import Skeleton
 
 # A comment, or a string. An apostrophe in a word, or an inch mark after a digit, opens nothing.
 _INNER_TOKEN = re.compile(
@@ -17,44 +17,50 @@ _INNER_TOKEN = re.compile(
 )
 
 
-def quoted_again(
-    text: str, start: int, slot: Span, escape: Writer, reader: str, quote_width: int = 1
-) -> Place | None:
-    """The place for a slot that is between quotes inside `text`, a string's body from `start`.
+class Body:
+    """The `text` of a string that begins at `start`, read as code in an unknown language.
 
-    `reader` is the inner language, as far as it is known. `quote_width` is 2 where an inner double
-    quote is written with a backslash.
+    `quote_width` is 2 where an inner double quote is written with a backslash.
     """
-    if quote_width == 2:
-        text = re.sub(r"\\(.)", lambda found: ' "' if found[1] == '"' else found[0], text)
-    if not (found := _string_around(text, slot[0] - start)):
-        return None
-    prefix, quotes = found[1] or "", found[2]
-    written = f"\\{quotes}" if quotes == '"' and quote_width == 2 else quotes
-    outer = (found.start() + start - len(written) + len(quotes), found.end() + start)
-    fix = requoted(reader, slot, outer, prefix, written)
-    if "f" in prefix.lower():
-        escape = refusing("[{}]", "a value in an f-string can't hold a brace", fix, escape)
-    return Place("between quotes within quotes", inert(fix, escape), requote=fix)
 
+    def __init__(self, text: str, start: int, quote_width: int) -> None:
+        if quote_width == 2:
+            text = re.sub(r"\\(.)", lambda found: ' "' if found[1] == '"' else found[0], text)
+        self._text, self._start, self._quote_width = text, start, quote_width
+        self._marks = Marks(text)
+        self._strings: dict[Span, list[re.Match[str]]] = {}
 
-def _string_around(text: str, at: int) -> re.Match[str] | None:
-    # The language is unknown, so one stray quote could flip the pairing of all that follow. The
-    # slot's own line is read apart, and again from where a comment or a `$(` starts it afresh.
-    line_start, line_end = text.rfind("\n", 0, at) + 1, (text + "\n").index("\n", at)
-    restarts = (max(line_start, text.rfind(mark, 0, at) + 1) for mark in ("$(", "#"))
-    for start in dict.fromkeys([line_start, *restarts]):
-        for found in _INNER_TOKEN.finditer(text, start, line_end):
-            if found[2] and found.start() <= at < found.end():
+    def quoted_again(self, slot: Span, escape: Writer, reader: str) -> Place | None:
+        """The slot's place, if it is between inner quotes. `reader` is the likely language."""
+        if not (found := self._string_around(slot[0] - self._start)):
+            return None
+        prefix, quotes = found[1] or "", found[2]
+        written = f"\\{quotes}" if quotes == '"' and self._quote_width == 2 else quotes
+        start, end = (edge + self._start for edge in found.span())
+        fix = requoted(reader, slot, (start - len(written) + len(quotes), end), prefix, written)
+        if "f" in prefix.lower():
+            escape = refusing("[{}]", "a value in an f-string can't hold a brace", fix, escape)
+        return Place("between quotes within quotes", inert(fix, escape), requote=fix)
+
+    def _string_around(self, at: int) -> re.Match[str] | None:
+        # One stray quote could flip the pairing of all that follow. So the slot's own line is read
+        # apart, and again from where a `$(` or a comment starts it afresh.
+        start, end = self._marks.line_around((at, at))
+        restarts = (max(start, self._marks.last(mark, at) + 1) for mark in (r"\$\(", "#"))
+        for span in [(start, end), *((restart, end) for restart in restarts), (0, len(self._text))]:
+            if span not in self._strings:
+                self._strings[span] = [t for t in _INNER_TOKEN.finditer(self._text, *span) if t[2]]
+            if found := match_around(self._strings[span], at):
                 return found
-    strings = _inner_strings(text)
-    index = bisect_right(strings, at, key=lambda found: found.start()) - 1
-    return strings[index] if index >= 0 and at < strings[index].end() else None
+        return None
 
 
-@lru_cache(maxsize=4)
-def _inner_strings(text: str) -> list[re.Match[str]]:
-    return [found for found in _INNER_TOKEN.finditer(text) if found[2]]
+def body_of(skeleton: Skeleton, span: Span, quote_width: int = 1) -> Body:
+    return skeleton.once(_body, span, quote_width)
+
+
+def _body(skeleton: Skeleton, span: Span, quote_width: int) -> Body:
+    return Body(skeleton.text[slice(*span)], span[0], quote_width)
 
 
 def run_again(reader: str, escape: Writer, inner: Place | None) -> Place:

@@ -6,8 +6,10 @@ from collections.abc import Mapping
 import attrs
 
 from task_render._escaping import nested, rules
-from task_render._escaping.place import Fix, Place, Reading, Skeleton, Span, Writer
-from task_render._escaping.tokens import holding_tokens
+from task_render._escaping.marks import Span
+from task_render._escaping.place import Fix, Place, Reading, Writer
+from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.tokens import holding_tokens, opening_of
 
 _STRINGS = (
     r'(?P<string>"{3}.*?"{3}|"(?:[^"\\\n]|\\.)*"|(?<!\w)\'(?:[^\'\\\n]|\\.)*\'|`(?:[^`\\]|\\.)*`)'
@@ -15,6 +17,7 @@ _STRINGS = (
     r"""|(?P<unsure><<[~-]?["']?(?P<end>[A-Z_]+)\b.*?^\s*(?P=end)\b|"[^"]*"?)"""
 )
 _RUNS_NEXT_STRING = r"""(?:[\s"']-[a-z]*c["']?|\b(?:eval|exec\w*|system|printf))[\s(,-]*\Z"""
+_COMMAND = re.compile(r"\t|RUN\b|\s*(?:- )?run:")
 _LITERALS = ("json", "shell", "html")
 
 
@@ -69,36 +72,42 @@ def places_by(syntax: Syntax, skeleton: Skeleton) -> list[Place]:
 
 
 def _place(syntax: Syntax, skeleton: Skeleton, slot: Span, token: re.Match[str] | None) -> Place:
-    line_start = skeleton.line_around(slot)[0]
-    is_command = re.match(r"\t|RUN\b|\s*(?:- )?run:", skeleton.text[line_start : slot[0]])
+    text, line_start = skeleton.text, skeleton.marks.line_around(slot)[0]
+    is_command = _COMMAND.match(text, line_start, slot[0])
     filter_name = "shell" if is_command and "shell" in syntax.unfit else "json"
-    if rules.ends_in_backslash(skeleton.text[line_start : slot[0]]):
+    if rules.ends_in_backslash(skeleton.before(slot, line_start)):
         return rules.after_escape("after a backslash", slot)
     if token is None:
         # After an operator or an open bracket, a line goes on with an expression.
-        continued = skeleton.text[:line_start].rstrip()[-1:] in tuple("\\,([=+")
+        last = skeleton.marks.last(r"\S(?!\S)", line_start)
+        continued = last >= 0 and text[last] in "\\,([=+"
         if syntax.has_statements and skeleton.is_alone(slot) and not continued:
             return rules.CODE
         fix = rules.FIX_BY_READER[filter_name]
         return Place("outside quotes", rules.word(fix), finished=_finished(syntax))
-    if token["comment"] and not token.string.startswith("#!", token.start()):
+    opening = opening_of(token)
+    if token.lastgroup == "comment" and not opening.startswith("#!"):
         # A backslash can join the next line to a comment, and Java reads \u000a as a line break.
-        ends = (
-            "" if token[0][0] in "#;" or token[0][:2] in ("//", "--") else r"[*-][/})]|[/{(][*-]|"
-        )
+        ends = "" if opening.startswith(("#", ";", "//", "--")) else r"[*-][/})]|[/{(][*-]|"
         return rules.comment(ends + r"\\\s*\Z|\\u|\?>")
-    if not token["string"] or re.search(
-        r"[$#]\{[^}]*\Z|\$\([^)]*\Z", token.string[token.start() : slot[0]]
-    ):
+    if token.lastgroup != "string" or _is_interpolated(skeleton, slot, token.start()):
         return Place("where the quoting can't be worked out", rules.word(rules.RAW))
-    quotes = token[0][:3] if token[0].startswith('"""') else token[0][0]
+    quotes = opening if opening == '"""' else opening[0]
     fix = nested.requoted(filter_name, slot, token.span(), "", quotes)
     write: Writer = str
     if syntax.expanded:
         write = rules.refusing(syntax.expanded, "a value can't hold what the string expands", fix)
-    if re.search(_RUNS_NEXT_STRING, skeleton.text[: token.start()][-80:]):
+    if re.search(_RUNS_NEXT_STRING, text[max(0, token.start() - 80) : token.start()]):
         return Place("in a string that is run", rules.word(rules.RAW))
     return Place("between quotes", rules.inert(fix, write))
+
+
+def _is_interpolated(skeleton: Skeleton, slot: Span, string_start: int) -> bool:
+    last = skeleton.marks.last
+    return any(
+        last(opener, slot[0]) > max(string_start, last(closer, slot[0]))
+        for opener, closer in ((r"[$#]\{", r"\}"), (r"\$\(", r"\)"))
+    )
 
 
 def _finished(syntax: Syntax) -> dict[str, Writer]:

@@ -1,58 +1,15 @@
 """The interface between a language and the renderer."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Self
 
 import attrs
 
-from templating import Pattern
+from task_render._escaping.marks import Span
 
-Span = tuple[int, int]
 Writer = Callable[[str], str]
 SLOT = "\0"
-
-
-@attrs.frozen
-class Skeleton:
-    """A template with a harmless identifier for each placeholder, so that a parser can read it."""
-
-    file_name: str
-    text: str
-    slots: tuple[Span, ...]
-
-    @classmethod
-    def of(cls, file_name: str, pattern: Pattern) -> Self:
-        literal = "".join(part for part in pattern.parts if isinstance(part, str))
-        mark = "zq"
-        while mark in literal:
-            mark += "q"
-        pieces, slots, end = [], list[Span](), 0
-        for part in pattern.parts:
-            pieces.append(part if isinstance(part, str) else f"{mark}{len(slots)}z")
-            start, end = end, end + len(pieces[-1])
-            if not isinstance(part, str):
-                slots.append((start, end))
-        return cls(file_name, "".join(pieces), tuple(slots))
-
-    def ascii(self) -> str:
-        """The text with `x` for every other character, so that bytes and characters line up."""
-        return re.sub(r"[^\0-\x7f]", "x", self.text)
-
-    def line_around(self, span: Span) -> Span:
-        end = self.text.find("\n", span[1])
-        return self.text.rfind("\n", 0, span[0]) + 1, len(self.text) if end < 0 else end
-
-    def is_alone(self, slot: Span, *, indented: bool = False) -> bool:
-        """Whether the slot's line holds nothing but placeholders."""
-        start, end = self.line_around(slot)
-        on_line = [span for span in self.slots if start <= span[0] < end]
-        rest = len("".join(self.text[start:end].split())) - sum(b - a for a, b in on_line)
-        return not rest and (indented or on_line[0][0] == start)
-
-    def touches_slot(self, position: int) -> bool:
-        """Whether one placeholder ends and the next starts at `position`."""
-        return sum(position in span for span in self.slots) > 1
+LONGEST_REWRITTEN = 1_000
+"""A fix for more text than this gives its advice without the edit."""
 
 
 @attrs.frozen

@@ -11,9 +11,12 @@ from itertools import accumulate, dropwhile
 import attrs
 
 from task_render._escaping import literals, nested, rules
-from task_render._escaping.place import SLOT, Fix, Place, Reading, Skeleton, Span, Writer
+from task_render._escaping.marks import Span, is_between_flips
+from task_render._escaping.place import SLOT, Fix, Place, Reading, Writer
+from task_render._escaping.skeleton import Skeleton
 
 _OPENING = re.compile(r"""(\w*)('''|\"\"\"|'|")""")
+_BRACES = re.compile(r"\{\{|[{}]")
 _UNFINISHED_ESCAPE = re.compile(r"(?:[0-7]{1,2}|x.?|u.{0,3}|U.{0,7}|N(?:\{[^}]*)?)\Z")
 # Calls whose first argument is code, and in what language.
 _READER_BY_CALL = (
@@ -37,6 +40,8 @@ class _Token:
     end: int
     depth: int
     """How many brackets are open before it."""
+    bracket: int
+    """Which token opens the innermost of them; itself, if there is none."""
 
 
 def read(skeleton: Skeleton) -> Reading:
@@ -59,7 +64,7 @@ def _tokens(text: str) -> list[_Token]:
     offsets = [end - len(line) for end, line in zip(ends, stripped, strict=True)] + [len(text)] * 2
     tokens: list[_Token] = []
     open_strings: list[int] = []
-    depth = 0
+    brackets: list[int] = []
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(iter([*stripped, ""]).__next__):
             kind, name = token.type, tokenize.tok_name[token.type]
@@ -71,9 +76,12 @@ def _tokens(text: str) -> list[_Token]:
             elif name.endswith("STRING_END"):
                 kind, start = tokenize.STRING, open_strings.pop()
             if not open_strings and kind != tokenize.NL:
-                tokens.append(_Token(kind, text[start:end], start, end, depth))
-                if kind == tokenize.OP:
-                    depth += (token.string in "([{") - (token.string in ")]}")
+                bracket = brackets[-1] if brackets else len(tokens)
+                tokens.append(_Token(kind, text[start:end], start, end, len(brackets), bracket))
+                if kind == tokenize.OP and token.string in "([{":
+                    brackets.append(len(tokens) - 1)
+                elif kind == tokenize.OP and token.string in ")]}":
+                    del brackets[-1:]
     return tokens
 
 
@@ -82,11 +90,11 @@ def _place(skeleton: Skeleton, slot: Span, tokens: Sequence[_Token], index: int)
     if token.kind == tokenize.COMMENT:
         if token.start == 0 and token.text.startswith("#!"):
             return Place("in the #! line", rules.word(rules.RAW))
-        may_name_encoding = skeleton.text.count("\n", 0, token.start) < 2
+        may_name_encoding = skeleton.marks.line_number(token.start) <= 2
         return rules.comment("coding[:=]" if may_name_encoding else "")
     if token.kind == tokenize.STRING:
         return _in_string(skeleton, slot, token, _second_reader(tokens, index))
-    continued = skeleton.text[: skeleton.line_around(slot)[0]].endswith(("\\\n", "\\\r\n"))
+    continued = skeleton.text.endswith(("\\\n", "\\\r\n"), 0, skeleton.marks.line_around(slot)[0])
     return _STATEMENT if skeleton.is_alone(slot) and not token.depth and not continued else _OUTSIDE
 
 
@@ -101,9 +109,7 @@ def _second_reader(tokens: Sequence[_Token], index: int) -> str | None:
     earlier = "" if is_first else "".join(before[: len(before) - before[::-1].index(",")])
     if re.search(r"""["']-[a-z]*c["'],\Z""", earlier):
         return "python" if re.search("python|executable", earlier) else "shell"
-    opening = index
-    while opening and tokens[opening].depth >= tokens[index].depth > 0:
-        opening -= 1
+    opening = tokens[index].bracket
     if not is_first or tokens[opening].text != "(":
         return None
     callee = ""
@@ -136,7 +142,7 @@ def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str
     assert opening
     prefix, quotes = opening[1].lower(), opening[2]
     start, end = token.start + opening.end(), token.end - len(quotes)
-    before, after = skeleton.text[start : slot[0]], skeleton.text[slot[1] : end]
+    before, after = skeleton.before(slot, start), skeleton.after(slot, end)
     where = "inside a Python raw string" if "r" in prefix else "inside a Python string"
     whole = nested.requoted("python", slot, (token.start, token.end), opening[1], quotes)
     if "b" in prefix:
@@ -150,27 +156,29 @@ def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str
         escape = _bytes_escaper(quotes) if "b" in prefix else literals.python_escaper(quotes)
         write = literals.keeping_quotes_apart(escape, quotes, before, after)
     if "f" in prefix or "t" in prefix:
-        if _has_open_field(before):
+        if is_between_flips(skeleton.once(_fields, (start, end)), slot[0]):
             return Place("inside the braces of an f-string", rules.word(rules.RAW))
         where, write = "inside an f-string", rules.inert(whole, _doubling_braces(write))
 
     width = 2 if quotes == '"' and "r" not in prefix else 1
-    inner = nested.quoted_again(
-        skeleton.text[start:end], start, slot, write, second_reader or "shell", width
-    )
+    body = nested.body_of(skeleton, (start, end), width)
+    inner = body.quoted_again(slot, write, second_reader or "shell")
     if second_reader is None:
         return inner or Place(where, write)
     return nested.run_again(second_reader, write, inner)
 
 
-def _has_open_field(text: str) -> bool:
-    depth = 0
-    for brace in re.findall(r"\{\{|[{}]", text):
-        if brace == "}":
+def _fields(skeleton: Skeleton, body: Span) -> list[int]:
+    """Where each outermost field of an f-string opens and closes."""
+    depth, flips = 0, list[int]()
+    for found in _BRACES.finditer(skeleton.text, *body):
+        if found[0] == "}":
             depth = max(0, depth - 1)
-        elif depth or brace == "{":  # Outside a field, two braces are one literal brace.
-            depth += len(brace)
-    return depth > 0
+        elif depth or found[0] == "{":  # Outside a field, two braces are one literal brace.
+            depth += len(found[0])
+        if bool(depth) != len(flips) % 2:
+            flips.append(found.end())
+    return flips
 
 
 def _doubling_braces(write: Writer) -> Writer:

@@ -1,63 +1,77 @@
 """Shell scripts: bash, and POSIX sh."""
 
 import re
-
-from tree_sitter import Node
+from bisect import bisect_right
 
 from task_render._escaping import rules
-from task_render._escaping.place import Fix, Place, Reading, Skeleton, Span
+from task_render._escaping.marks import Span
+from task_render._escaping.place import Fix, Place, Reading
 from task_render._escaping.shell.flow import code_use
-from task_render._escaping.shell.here_documents import (
-    fence_of,
-    place_in,
-)
-from task_render._escaping.shell.syntax import (
-    Script,
-    ancestors,
-)
+from task_render._escaping.shell.here_documents import fence_of, place_in
+from task_render._escaping.shell.nodes import Node
+from task_render._escaping.shell.syntax import HereDocument, Script, parse
 from task_render._escaping.shell.words import VIA_VARIABLE, place_in_word
+from task_render._escaping.skeleton import Skeleton
 
-_EVALUATED = ("arithmetic_expansion", "expansion", "subscript", "c_style_for_statement")
+_EVALUATED = ("arithmetic_expansion", "expansion", "subscript")
 _NO_NUL = ("\0", "the shell can't hold a NUL", Fix("Let the json filter spell it out:", "json"))
 
 
 def read(skeleton: Skeleton) -> Reading:
-    script = Script.parse(skeleton.text, skeleton.ascii(), skeleton.slots)
-    places = [rules.guarded(_place(skeleton, script, slot), *_NO_NUL) for slot in skeleton.slots]
-    fences = [
-        fence_of(document)
-        for document in script.here_documents
-        if any(document.body[0] <= start < document.body[1] for start, _ in skeleton.slots)
-    ]
+    script, places = parse(skeleton), []
+    node = script.root
+    for slot in skeleton.slots:
+        if slot[0] >= script.sure_until:
+            place = skeleton.once(_where_unsure, script.sure_until)
+        elif document := _document_around(script, slot[0]):
+            node = node.smallest_around((document.operator + 1, document.operator + 2))
+            place = _in_here_document(skeleton, slot, document, node)
+        else:
+            node = node.smallest_around(slot)
+            place = _in_script(skeleton, slot, node)
+        places.append(rules.guarded(place, *_NO_NUL))
+    fences = [fence_of(d) for d in script.here_documents if skeleton.holds_slot(d.body)]
     return Reading(places, fences, rules.refusing(*_NO_NUL))
 
 
-def _place(skeleton: Skeleton, script: Script, slot: Span) -> Place:
-    if slot[0] >= script.sure_until:
-        line = skeleton.text.count("\n", 0, script.sure_until) + 1
-        fix = Fix(
-            f"Assign it to a variable above line {line}, in quotes, and use that here.", text=""
-        )
-        unsure = Place(f"in shell that can't be parsed from line {line} on", rules.word(fix))
-        terminators = "|".join(re.findall(r"<<-?\s*['\"\\]?(\w+)", skeleton.text)) or "(?!)"
-        rule = "a value can't be a here-document's terminator"
-        return rules.guarded(unsure, rf"\A(?:{terminators})\Z", rule, fix)
-    for document in script.here_documents:
-        if document.body[0] <= slot[0] < document.body[1]:
-            anchor = script.node_at((document.operator + 1, document.operator + 2))
-            if _is_evaluated(anchor):
-                return Place("in a here-document inside an expansion", rules.word(VIA_VARIABLE))
-            return place_in(document, skeleton, slot, code_use(anchor, is_input=True))
-        if document.operator <= slot[0] < document.opening[1]:
-            return Place("in a here-document's terminator", rules.word(rules.RAW))
-    node = script.node_at(slot)
+def _where_unsure(skeleton: Skeleton, sure_until: int) -> Place:
+    line = skeleton.marks.line_number(sure_until)
+    fix = Fix(f"Assign it to a variable above line {line}, in quotes, and use that here.", text="")
+    unsure = Place(f"in shell that can't be parsed from line {line} on", rules.word(fix))
+    terminators = "|".join(re.findall(r"<<-?\s*['\"\\]?(\w+)", skeleton.text)) or "(?!)"
+    rule = "a value can't be a here-document's terminator"
+    return rules.guarded(unsure, rf"\A(?:{terminators})\Z", rule, fix)
+
+
+def _document_around(script: Script, at: int) -> HereDocument | None:
+    """The one with `at` in its body, or in its opening."""
+    documents = script.here_documents
+    if (index := bisect_right(documents, at, key=lambda d: d.body[0])) and (
+        at < documents[index - 1].body[1]
+    ):
+        return documents[index - 1]
+    index = bisect_right(documents, at, key=lambda d: d.operator)
+    return documents[index - 1] if index and at < documents[index - 1].opening[1] else None
+
+
+def _in_here_document(
+    skeleton: Skeleton, slot: Span, document: HereDocument, redirection: Node
+) -> Place:
+    if slot[0] < document.body[0]:
+        return Place("in a here-document's terminator", rules.word(rules.RAW))
+    if _is_evaluated(redirection):
+        return Place("in a here-document inside an expansion", rules.word(VIA_VARIABLE))
+    return place_in(document, skeleton, slot, code_use(skeleton, redirection, is_input=True))
+
+
+def _in_script(skeleton: Skeleton, slot: Span, node: Node) -> Place:
     if node.type == "comment":
-        is_first_line = node.start_byte == 0 and skeleton.text.startswith("#!")
+        is_first_line = node.start == 0 and skeleton.text.startswith("#!")
         return Place("in the #! line", rules.word(rules.RAW)) if is_first_line else rules.comment()
     if _is_evaluated(node):
         return Place("inside backticks, ${...} or arithmetic", rules.word(VIA_VARIABLE))
     place = place_in_word(skeleton, slot, node)
-    if any(above.type == "array" for above in ancestors(node)):
+    if any(above.type == "array" for above in node.ancestors()):
         rule = "bash corrupts this character in an array's literal"
         return rules.guarded(place, "[\1\x7f]", rule, VIA_VARIABLE)
     return place
@@ -65,13 +79,12 @@ def _place(skeleton: Skeleton, script: Script, slot: Span) -> Place:
 
 def _is_evaluated(node: Node) -> bool:
     """Whether quotes don't protect a value here, or mean something else."""
-    for above in ancestors(node):
+    for above in node.ancestors():
         opening = above.children[0].type if above.children else ""
-        in_body = any(
-            child.type == "do_group" and child.start_byte <= node.start_byte
-            for child in above.children
+        in_loop_head = above.type == "c_style_for_statement" and not any(
+            child.type == "do_group" and child.start <= node.start for child in above.children
         )
-        if (above.type in _EVALUATED and not in_body) or opening in ("`", "$`", "(("):
+        if above.type in _EVALUATED or in_loop_head or opening in ("`", "$`", "(("):
             return True
         if opening == "[[" and _is_compared_as_number(above, node):
             return True
@@ -79,6 +92,6 @@ def _is_evaluated(node: Node) -> bool:
 
 
 def _is_compared_as_number(test: Node, node: Node) -> bool:
-    text, at = (test.text or b"").decode(), node.start_byte - test.start_byte
+    text, at = test.text, node.start - test.start
     clause = re.split(r"&&|\|\|", text[:at])[-1] + re.split(r"&&|\|\|", text[at:])[0]
     return re.search(r"\s-(?:eq|ne|lt|le|gt|ge|v)\s", clause) is not None

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from task_render._escaping.place import Skeleton, Span
+from task_render._escaping.marks import Span
+from task_render._escaping.skeleton import Skeleton
 
 
 def holding_tokens(
@@ -16,3 +17,8 @@ def holding_tokens(
         while current and current.end() <= slot[0]:
             current = next(matches, None)
         yield slot, current if current and current.start() <= slot[0] else None
+
+
+def opening_of(token: re.Match[str]) -> str:
+    """Its first three characters, without a copy of the rest."""
+    return token.string[token.start() : min(token.start() + 3, token.end())]

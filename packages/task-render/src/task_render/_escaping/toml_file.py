@@ -3,8 +3,10 @@
 import re
 
 from task_render._escaping import literals, nested, rules
-from task_render._escaping.place import SLOT, Fix, Place, Reading, Skeleton, Span, Writer
-from task_render._escaping.tokens import holding_tokens
+from task_render._escaping.marks import Span
+from task_render._escaping.place import LONGEST_REWRITTEN, SLOT, Fix, Place, Reading, Writer
+from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.tokens import holding_tokens, opening_of
 
 _TOKEN = re.compile(
     r"""#[^\n]*|"{3}(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'""", re.DOTALL
@@ -27,11 +29,12 @@ def read(skeleton: Skeleton) -> Reading:
 
 
 def _place(skeleton: Skeleton, slot: Span, token: re.Match[str]) -> Place:
-    if token[0][0] == "#":
+    opening = opening_of(token)
+    if opening[0] == "#":
         return rules.comment(_CONTROL)
-    quotes = token[0][:3] if token[0][:3] in ('"""', "'''") else token[0][0]
+    quotes = opening if opening in ('"""', "'''") else opening[0]
     start, end = token.start() + len(quotes), token.end() - len(quotes)
-    before, after = skeleton.text[start : slot[0]], skeleton.text[slot[1] : end]
+    before, after = skeleton.before(slot, start), skeleton.after(slot, end)
     beside = [skeleton.touches_slot(edge) for edge in slot]
     if quotes[0] == '"':
         where = "inside a TOML string"
@@ -43,9 +46,7 @@ def _place(skeleton: Skeleton, slot: Span, token: re.Match[str]) -> Place:
             write = _guarding_leading_space(write)
     else:
         where = "inside a TOML literal string"
-        body = f"{before}{SLOT}{after}".replace("\\", "\\\\").replace('"', '\\"')
-        double = '"' * len(quotes)
-        fix = Fix("Use double quotes:", text=double + body + double, span=token.span())
+        fix = _in_double_quotes(token, slot, len(quotes))
         closing = literals.closing_pattern(
             quotes, before + "'" * beside[0], "'" * beside[1] + after
         )
@@ -55,8 +56,17 @@ def _place(skeleton: Skeleton, slot: Span, token: re.Match[str]) -> Place:
     if len(quotes) == 3 and not before:
         write = _keeping_first_line_break(write, "\n" if beside[1] else after)
     width = 2 if quotes == '"' else 1
-    inner = nested.quoted_again(skeleton.text[start:end], start, slot, write, "shell", width)
+    inner = nested.body_of(skeleton, (start, end), width).quoted_again(slot, write, "shell")
     return inner or Place(where, write)
+
+
+def _in_double_quotes(token: re.Match[str], slot: Span, width: int) -> Fix:
+    start, end = token.span()
+    if end - start > LONGEST_REWRITTEN:
+        return Fix("Use double quotes, and escape the string's own backslashes.", text="")
+    body = token.string[start + width : slot[0]] + SLOT + token.string[slot[1] : end - width]
+    escaped, double = body.replace("\\", "\\\\").replace('"', '\\"'), '"' * width
+    return Fix("Use double quotes:", text=double + escaped + double, span=token.span())
 
 
 def _guarding_leading_space(write: Writer) -> Writer:

@@ -3,8 +3,10 @@
 import re
 
 from task_render._escaping import rules
+from task_render._escaping.marks import Span
 from task_render._escaping.other_file import Syntax, places_by
-from task_render._escaping.place import Fix, Place, Reading, Skeleton, Span
+from task_render._escaping.place import Fix, Place, Reading
+from task_render._escaping.skeleton import Skeleton
 
 _SYNTAX = Syntax(
     r"(?<!\S)#[^\n]*",
@@ -13,6 +15,7 @@ _SYNTAX = Syntax(
 )
 # Words that YAML 1.1 takes for a truth value, for another number, or for syntax.
 _MISREAD = r"(?i)\A(?:yes|no|on|off|[-=]|[-+]?(?:0[\dxob_]\w*|\d+[_:][\d_:.]*))\Z|\A@|:\Z"
+_OPENS_BLOCK = re.compile(r"(?:: |- )\s*[|>][-+\d]*\s*(?:#.*)?\Z")
 _WHOLE_VALUE = Fix("Compute the whole value as a field, and write that with | json.", text="")
 
 
@@ -24,9 +27,9 @@ def read(skeleton: Skeleton) -> Reading:
 
 
 def _unquoted(place: Place, skeleton: Skeleton, slot: Span) -> Place:
-    start, end = skeleton.line_around(slot)
-    before, after = skeleton.text[start : slot[0]], skeleton.text[slot[1] : end]
-    if _is_in_block(skeleton.text, start):
+    start, end = skeleton.marks.line_around(slot)
+    before, after = skeleton.before(slot, start), skeleton.after(slot, end)
+    if start in skeleton.once(_lines_in_blocks):
         # The block may be a script, for which a finished literal is right.
         return Place("in a YAML block", rules.word(_WHOLE_VALUE), finished=place.finished)
     if re.search(r"(?:\A|: |- |[\[{,])\s*\Z", before) and re.match(r"\s*(?:\Z|[,\]}#:])", after):
@@ -38,13 +41,17 @@ def _unquoted(place: Place, skeleton: Skeleton, slot: Span) -> Place:
     return Place("inside a YAML value", rules.word(_WHOLE_VALUE), finished=finished)
 
 
-def _is_in_block(text: str, line_start: int) -> bool:
-    """Whether a less indented line above opens a `|` or `>` block."""
-    depth = len(text[line_start:]) - len(text[line_start:].lstrip(" "))
-    for line in reversed(text[:line_start].splitlines()):
-        indent = len(line) - len(line.lstrip(" "))
-        if line.strip() and indent < depth:
-            if re.search(r"(?:: |- )\s*[|>][-+\d]*\s*(?:#.*)?\Z", line):
-                return True
-            depth = indent
-    return False
+def _lines_in_blocks(skeleton: Skeleton) -> set[int]:
+    """The start of each line that has a less indented one above it that opens a `|` or `>`."""
+    starts, start = set(), 0
+    enclosing = [(-1, False)]  # Indentation, and whether what is below it is in a block.
+    for line in skeleton.text.splitlines(keepends=True):
+        if line.strip():
+            indent = len(line) - len(line.lstrip(" "))
+            while enclosing[-1][0] >= indent:
+                enclosing.pop()
+            if is_in_block := enclosing[-1][1]:
+                starts.add(start)
+            enclosing.append((indent, is_in_block or bool(_OPENS_BLOCK.search(line.rstrip()))))
+        start += len(line)
+    return starts

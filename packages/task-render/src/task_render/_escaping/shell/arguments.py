@@ -6,12 +6,14 @@ from collections.abc import Sequence
 import attrs
 
 from task_render._escaping import rules
-from task_render._escaping.place import SLOT, Fix, Place, Skeleton, Span
+from task_render._escaping.marks import Span
+from task_render._escaping.place import LONGEST_REWRITTEN, SLOT, Fix, Place
 from task_render._escaping.shell.commands import (
     Use,
     split_program,
     use_of_argument,
 )
+from task_render._escaping.skeleton import Skeleton
 
 NOT_BASH = re.compile(r"#![^\n]*\b(?:da|a|z|k|mk)?sh\b")
 
@@ -27,12 +29,20 @@ class Argument:
     words_before: Sequence[str]
 
     @property
+    def is_long(self) -> bool:
+        return self.span[1] - self.span[0] > LONGEST_REWRITTEN
+
+    @property
     def head(self) -> str:
-        return self.skeleton.text[self.span[0] : self.slot[0]]
+        """The word up to the slot, or the start of that if the word `is_long`."""
+        return self._text(self.span[0], self.slot[0])
 
     @property
     def tail(self) -> str:
-        return self.skeleton.text[self.slot[1] : self.span[1]]
+        return self._text(self.slot[1], self.span[1])
+
+    def _text(self, start: int, end: int) -> str:
+        return self.skeleton.text[start : min(end, start + LONGEST_REWRITTEN)]
 
     @property
     def use(self) -> Use:
@@ -69,7 +79,7 @@ def _unquoted(text: str) -> str:
 
 def _as_printf_argument(argument: Argument) -> Fix:
     advice = "Put %s in the format, and pass the value as an argument"
-    if "%" in "".join([argument.head, argument.tail, *argument.words_before]):
+    if argument.is_long or "%" in "".join([argument.head, argument.tail, *argument.words_before]):
         return Fix(f"{advice}.", text="")
     text, span = f'%s{argument.tail} "{SLOT}"', (argument.slot[0], argument.span[1])
     return Fix(f"{advice}:", text=text, span=span)
@@ -81,7 +91,7 @@ def _given_to_echo(place: Place, argument: Argument) -> Place:
     advice = "Use printf '%s\\n', which prints any text as it is"
     fix = Fix(f"{advice}.", text="")
     if len(options) == len(earlier):
-        if argument.words_before[0] == "echo":
+        if argument.words_before[0] == "echo" and not argument.is_long:
             line_end = "" if "n" in "".join(options) else "\\n"
             text = f"printf '%s{line_end}' {argument.head}{SLOT}"
             fix = Fix(f"{advice}:", text=text, span=(argument.command_start, argument.slot[1]))

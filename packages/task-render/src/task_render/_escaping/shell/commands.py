@@ -50,10 +50,11 @@ _KNOWN = re.compile(
 
 def split_program(words: Sequence[str]) -> tuple[str, Sequence[str]]:
     """The program that ends up running, past `sudo`, `timeout` and the like, and its arguments."""
-    names = [word.rpartition("/")[2] for word in words] or [""]
-    wrapped = (i for i, name in enumerate(names) if _KNOWN.fullmatch(name))
-    at = next(wrapped, 0) if re.fullmatch(_WRAPPERS, names[0]) else 0
-    return names[at], words[at + 1 :]
+    names = enumerate(word.rpartition("/")[2] for word in words)
+    at, program = next(names, (0, ""))
+    if re.fullmatch(_WRAPPERS, program):
+        at, program = next(((i, name) for i, name in names if _KNOWN.fullmatch(name)), (0, program))
+    return program, words[at + 1 :]
 
 
 def use_of_argument(words_before: Sequence[str], own_start: str) -> Use:

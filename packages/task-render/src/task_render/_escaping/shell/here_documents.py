@@ -4,9 +4,12 @@ import re
 from itertools import count
 
 from task_render._escaping import nested, rules
-from task_render._escaping.place import SLOT, Fence, Fix, Place, Skeleton, Span, Writer
-from task_render._escaping.shell.commands import Use, use_of_input
+from task_render._escaping.marks import Span, is_between_flips
+from task_render._escaping.place import SLOT, Fence, Fix, Place, Writer
+from task_render._escaping.shell.commands import Use
+from task_render._escaping.shell.saved_files import saved_as, use_of_saved
 from task_render._escaping.shell.syntax import HereDocument
+from task_render._escaping.skeleton import Skeleton
 
 _EXPANSION_MARKS = re.compile(r"\\.|\$[({[]|[`(){}[\]]", re.DOTALL)
 _LANGUAGES = {".sh": "shell", ".bash": "shell", ".py": "python"}
@@ -15,13 +18,12 @@ _CLOSERS = {"(": ")", "{": "}", "[": "]", "`": "`"}
 
 def place_in(document: HereDocument, skeleton: Skeleton, slot: Span, use: Use) -> Place:
     """`use` is what the command does with the text."""
-    where, (start, end) = "in a here-document", document.body
-    before = skeleton.text[start : slot[0]]
+    where, before = "in a here-document", skeleton.before(slot, document.body[0])
     write: Writer = str
     if document.expands:
         if joined := joined_to_value(where, before, slot):
             return joined
-        if _is_inside_expansion(before):
+        if is_between_flips(skeleton.once(_expansions, document.body), slot[0]):
             fix = Fix(
                 "Assign it to a variable above, in quotes, and use the variable here.", text=""
             )
@@ -33,31 +35,16 @@ def place_in(document: HereDocument, skeleton: Skeleton, slot: Span, use: Use) -
         pattern = r"(?<=\n)\t" + r"|\A\t" * starts_line
         write = rules.refusing(pattern, "<<- would drop a tab that starts a line", fix, write)
 
-    saved_as = re.search(
-        r"""(?:>|\btee(?: -a)?)\s*["']?([^\s"';|&<>]+)""",
-        skeleton.text[slice(*skeleton.line_around(document.opening))],
-    )
-    file = saved_as[1] if saved_as else ""
+    file = skeleton.once(saved_as, document)
     language = next((name for suffix, name in _LANGUAGES.items() if file.endswith(suffix)), "json")
     if use == "text" and file:
-        use = _use_of_saved(file, skeleton.text[document.closing[1] :])
+        use = use_of_saved(skeleton, document, file)
     reader = language if use == "text" else use
-    if inner := nested.quoted_again(skeleton.text[start:end], start, slot, write, reader):
+    if inner := nested.body_of(skeleton, document.body).quoted_again(slot, write, reader):
         return inner
     if use != "text" and not skeleton.is_alone(slot, indented=use == "shell" or bool(file)):
         return nested.run_again(use, write, None)
     return Place(where, write)
-
-
-def _use_of_saved(file: str, rest: str) -> Use:
-    """Whether the `rest` of the script runs the file that a here-document was saved to."""
-    path = rf"""["']?(?:\./)?{re.escape(file.removeprefix("./"))}["']?(?![^\s;&|)])"""
-    for found in re.finditer(rf"(?m)(?:^|[;&|(])[ \t]*((?:[^\s;&|]+[ \t]+)*?){path}", rest):
-        if not found[1]:
-            return "python" if file.endswith(".py") else "shell"
-        if (use := use_of_input(found[1].split())) != "text":
-            return use
-    return "text"
 
 
 def escape_expansions(text: str) -> str:
@@ -78,15 +65,19 @@ def joined_to_value(where: str, before: str, slot: Span) -> Place | None:
     return Place(where, rules.never("the $ before it would take the value for a name", fix))
 
 
-def _is_inside_expansion(before: str) -> bool:
+def _expansions(skeleton: Skeleton, body: Span) -> list[int]:
+    """Where each outermost expansion opens and closes."""
     awaited: list[str] = []
-    for found in _EXPANSION_MARKS.finditer(before):
+    flips: list[int] = []
+    for found in _EXPANSION_MARKS.finditer(skeleton.text, *body):
         mark = found[0]
         if awaited and mark == awaited[-1]:
             awaited.pop()
         elif mark[0] in "$`" or (awaited and mark in _CLOSERS):
             awaited.append(_CLOSERS[mark[-1]])
-    return bool(awaited)
+        if bool(awaited) != len(flips) % 2:
+            flips.append(found.end())
+    return flips
 
 
 def fence_of(document: HereDocument) -> Fence:

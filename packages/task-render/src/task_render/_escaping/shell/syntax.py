@@ -2,29 +2,26 @@
 
 tree-sitter-bash misreads here-documents without noticing: it ends one at `EOFX`, takes `EOF>x` for
 the terminator and loses a body that starts with a backslash. So it is only asked where each `<<`
-is. That here-document is then cut out and made a plain redirection, and the rest is parsed again.
+is. That here-document is then cut out and made a plain redirection, and the text is parsed again.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Self
 
 import attrs
+import tree_sitter
 import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
 
-from task_render._escaping.place import Span
+from task_render._escaping.marks import Span
+from task_render._escaping.shell.nodes import Node
+from task_render._escaping.skeleton import Skeleton
 
+_BASH = tree_sitter.Language(tree_sitter_bash.language())
 _QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
 _OPERATOR = re.compile(rf"<<(-?)[ \t]*((?:{_QUOTED}|[^ \t\n;&|<>()'\"\\`])+)", re.DOTALL)
 _REST_OF_LINE = re.compile(rf"(?:{_QUOTED}|(?<=\s)#[^\n]*|[^\n'\"\\])*+\n", re.DOTALL)
 _BEYOND_THE_GRAMMAR = re.compile(
     r"(?<!\\)\$(?:\{[^{}\n]*\}|\(\([^()\n]*\)\))"
     r"|(?<!\S)\[(\[?) [^\n]*? \](?(1)\]?)(?![^\s;&|)])|<<<|<>"
-)
-_WORDS = frozenset(
-    {"command_name", "word", "number", "string", "raw_string", "ansi_c_string", "concatenation"}
-    | {"simple_expansion", "expansion", "command_substitution", "translated_string"}
 )
 
 
@@ -46,39 +43,35 @@ class Script:
     sure_until: int
     """From here on, the parser met something that it did not understand."""
 
-    @classmethod
-    def parse(cls, text: str, ascii_text: str, slots: Sequence[Span]) -> Self:
-        parser = Parser(Language(tree_sitter_bash.language()))
-        source = bytearray(ascii_text.replace("\r", "x").encode())
-        root = parser.parse(bytes(source)).root_node
-        documents: list[HereDocument] = []
-        sure_until = len(text)
-        for found in re.finditer("(?<!<)<<(?!<)", text):
-            at = found.start()
-            node = root.descendant_for_byte_range(at, at + 1)
-            if source[at] != ord("<") or not _is_here_document_operator(node):
-                continue
-            document = _here_document(text, at, documents[-1].closing[1] + 1 if documents else 0)
-            if document is None:
-                sure_until = at
-                break
-            documents.append(document)
-            source[at : document.opening[1]] = b"<h".ljust(document.opening[1] - at)
-            cut = slice(document.body[0], document.closing[1])
-            source[cut] = b" " * (cut.stop - cut.start)
-            root = parser.parse(bytes(source)).root_node
-        if root.has_error:
-            root = parser.parse(_simplified(source.decode(), slots).encode()).root_node
-        broken = (
-            n.start_byte for n in (root.children if not root.is_error else [root]) if n.has_error
-        )
-        return cls(root, tuple(documents), min(sure_until, next(broken, sure_until)))
 
-    def node_at(self, span: Span) -> Node:
-        return self.root.descendant_for_byte_range(*span) or self.root
+def parse(skeleton: Skeleton) -> Script:
+    text, parser = skeleton.text, tree_sitter.Parser(_BASH)
+    source = bytearray(skeleton.ascii().replace("\r", "x").encode())
+    tree = parser.parse(bytes(source))
+    documents: list[HereDocument] = []
+    sure_until = len(text)
+    for found in re.finditer("(?<!<)<<(?!<)", text):
+        at = found.start()
+        if source[at] != ord("<") or not _is_here_document_operator(tree, at):
+            continue
+        document = _here_document(text, at, documents[-1].closing[1] + 1 if documents else 0)
+        if document is None:
+            sure_until = at
+            break
+        documents.append(document)
+        source[at : document.opening[1]] = b"<h".ljust(document.opening[1] - at)
+        cut = slice(document.body[0], document.closing[1])
+        source[cut] = b" " * (cut.stop - cut.start)
+        if not _was_read_rightly(tree, document):
+            tree = parser.parse(bytes(source))
+    root = (parser.parse(bytes(source)) if documents else tree).root_node
+    if root.has_error:
+        root = parser.parse(_simplified(source.decode(), skeleton).encode()).root_node
+    broken = (n.start_byte for n in (root.children if not root.is_error else [root]) if n.has_error)
+    return Script(Node(root), tuple(documents), min(sure_until, next(broken, sure_until)))
 
 
-def _simplified(source: str, slots: Sequence[Span]) -> str:
+def _simplified(source: str, skeleton: Skeleton) -> str:
     """The script with valid constructs that the grammar lacks made plain, at the same offsets."""
 
     def plain(found: re.Match[str]) -> str:
@@ -88,17 +81,29 @@ def _simplified(source: str, slots: Sequence[Span]) -> str:
         quotes = [bare.count(mark) for mark in "'\"`"]
         if sum(map(bool, quotes)) > 1 or any(count % 2 for count in quotes) or "\\'" in text:
             return text
-        if any(found.start() <= start < found.end() for start, _ in slots):
+        if skeleton.holds_slot(found.span()):
             return text
         return "<".ljust(len(text)) if text[0] == "<" else "x" * len(text)
 
     return _BEYOND_THE_GRAMMAR.sub(plain, source)
 
 
-def _is_here_document_operator(node: Node | None) -> bool:
+def _is_here_document_operator(tree: tree_sitter.Tree, at: int) -> bool:
+    node = tree.root_node.descendant_for_byte_range(at, at + 1)
     if node is None or node.type not in ("<<", "<<-", "<") or node.parent is None:
         return False
     return node.parent.type != "binary_expression"
+
+
+def _was_read_rightly(tree: tree_sitter.Tree, document: HereDocument) -> bool:
+    """Then what the tree says of the text after it holds too."""
+    read = tree.root_node.descendant_for_byte_range(document.operator, document.closing[1])
+    return (
+        read is not None
+        and (read.type, read.end_byte) == ("heredoc_redirect", document.closing[1])
+        and read.children[-1].start_byte >= document.body[1]
+        and not read.has_error
+    )
 
 
 def _here_document(text: str, at: int, earliest_body: int) -> HereDocument | None:
@@ -120,43 +125,3 @@ def _here_document(text: str, at: int, earliest_body: int) -> HereDocument | Non
                 at, operator.span(2), body, end.span(1), terminator, expands, strips_tabs
             )
     return None
-
-
-def ancestors(node: Node | None) -> Iterator[Node]:
-    """`node`, then each node above it."""
-    while node is not None:
-        yield node
-        node = node.parent
-
-
-def command_of(part: Node) -> Node | None:
-    """The command that an argument or a redirection belongs to."""
-    owner = part.parent
-    if owner and owner.type.endswith("_redirect"):
-        owner = owner.parent
-    while owner and owner.type in ("redirected_statement", "list", "pipeline", "negated_command"):
-        owner = owner.named_children[0 if owner.type == "redirected_statement" else -1]
-    return owner if owner and owner.type.endswith("command") else None
-
-
-def words_of(command: Node, before: int | None = None) -> list[str]:
-    """A command's words without their quotes, up to the offset `before`."""
-    parts = [
-        part
-        for part in command.children
-        if (part.type in _WORDS or not part.is_named)
-        and (before is None or part.end_byte <= before)
-    ]
-    return [re.sub("['\"\\\\]", "", (part.text or b"").decode()) for part in parts]
-
-
-def later_in_pipeline(node: Node) -> Iterator[Node]:
-    """The commands that read what `node` prints."""
-    for step in ancestors(node):
-        if step.type in ("command_substitution", "function_definition"):
-            return
-        if step.parent and step.parent.type == "pipeline":
-            for stage in step.parent.named_children:
-                inner = stage.named_children[0] if stage.type == "redirected_statement" else stage
-                if stage.start_byte >= step.end_byte and inner.type == "command":
-                    yield inner

@@ -2,10 +2,9 @@
 
 import re
 
-from tree_sitter import Node
-
 from task_render._escaping import nested, rules
-from task_render._escaping.place import SLOT, Fix, Place, Skeleton, Span, Writer
+from task_render._escaping.marks import Span
+from task_render._escaping.place import SLOT, Fix, Place, Writer
 from task_render._escaping.shell.arguments import NOT_BASH, Argument, as_received
 from task_render._escaping.shell.commands import (
     CODE_USES,
@@ -14,7 +13,8 @@ from task_render._escaping.shell.commands import (
 )
 from task_render._escaping.shell.flow import code_use
 from task_render._escaping.shell.here_documents import escape_expansions, joined_to_value
-from task_render._escaping.shell.syntax import ancestors, command_of, words_of
+from task_render._escaping.shell.nodes import Node, command_of
+from task_render._escaping.skeleton import Skeleton
 
 VIA_VARIABLE = Fix("Assign it to a variable first, in quotes, and use the variable here.", text="")
 _IN_QUOTES = Fix("Put it in quotes (or add | shell):", text=f'"{SLOT}"')
@@ -38,14 +38,14 @@ def place_in_word(skeleton: Skeleton, slot: Span, node: Node) -> Place:
         return joined
 
     argument = _as_argument(skeleton, slot, word)
-    is_input = (
-        skeleton.text[max(0, word.start_byte - 80) : word.start_byte].rstrip().endswith("<<<")
+    is_input = skeleton.text[max(0, word.start - 80) : word.start].rstrip().endswith("<<<")
+    code = (
+        argument.use if argument.use in CODE_USES else code_use(skeleton, word, is_input=is_input)
     )
-    code = argument.use if argument.use in CODE_USES else code_use(word, is_input=is_input)
     if not quoted:
         return as_received(_outside_quotes(argument, code), argument)
-    content, width = _content_of(word, skeleton.text), 2 if quoted.type == "string" else 1
-    inner = nested.quoted_again(content, word.start_byte, slot, escape, code, width)
+    body = skeleton.once(_body_of, word, 2 if quoted.type == "string" else 1)
+    inner = body.quoted_again(slot, escape, code)
     if code != "text":
         return as_received(nested.run_again(code, escape, inner), argument)
     return as_received(inner or Place(where, escape), argument)
@@ -54,7 +54,7 @@ def place_in_word(skeleton: Skeleton, slot: Span, node: Node) -> Place:
 def _joined_to_what_precedes(
     skeleton: Skeleton, slot: Span, quoted: Node | None, where: str
 ) -> Place | None:
-    before = skeleton.text[quoted.start_byte if quoted else skeleton.line_around(slot)[0] : slot[0]]
+    before = skeleton.before(slot, quoted.start if quoted else skeleton.marks.line_around(slot)[0])
     if not quoted or quoted.type == "string":
         return joined_to_value(where, before, slot)
     # Only bash knows $'...', and the value could complete an escape there.
@@ -68,12 +68,12 @@ def _joined_to_what_precedes(
 def _as_argument(skeleton: Skeleton, slot: Span, word: Node) -> Argument:
     assignment = word.parent if word.parent and word.parent.type == "variable_assignment" else None
     command = command_of(assignment or word) if _is_argument(word) else None
-    start, words = (command.start_byte, words_of(command, word.start_byte)) if command else (0, [])
-    return Argument(skeleton, slot, (word.start_byte, word.end_byte), start, words)
+    start, words = (command.start, command.words(word.start)) if command else (0, [])
+    return Argument(skeleton, slot, (word.start, word.end), start, words)
 
 
 def _quotes_around(node: Node) -> Node | None:
-    for above in ancestors(node):
+    for above in node.ancestors():
         if above.type in _ESCAPERS:
             return above
         if above.type == "command_substitution":  # Quoting starts afresh inside.
@@ -86,16 +86,16 @@ def _is_statement(skeleton: Skeleton, slot: Span, word: Node) -> bool:
     return (
         command is not None
         and command.type == "command"
-        and command.start_byte >= skeleton.line_around(slot)[0]
+        and command.start >= skeleton.marks.line_around(slot)[0]
         and skeleton.is_alone(slot, indented=True)
-        and not skeleton.text[: command.start_byte].rstrip(" \t").endswith("\\\n")
+        and not skeleton.text.endswith("\\\n", 0, skeleton.marks.line_around(slot)[0])
     )
 
 
 def _is_argument(word: Node) -> bool:
     parent = word.parent
     if parent and parent.type == "file_redirect":  # Words after the target are the command's.
-        return word.prev_sibling is not None and word.prev_sibling.is_named
+        return word.previous is not None and word.previous.is_named
     return parent is not None and parent.type != "herestring_redirect"
 
 
@@ -114,21 +114,21 @@ def _outside_quotes(argument: Argument, code: Use) -> Place:
     return place
 
 
-def _content_of(word: Node, text: str) -> str:
+def _body_of(skeleton: Skeleton, word: Node, quote_width: int) -> nested.Body:
     """The word's text with the shell's own quotes, and what it expands, blanked out."""
-    content = list(text[word.start_byte : word.end_byte])
+    content = list(skeleton.text[word.start : word.end])
 
     def blank(start: int, end: int) -> None:
-        content[start - word.start_byte : end - word.start_byte] = " " * (end - start)
+        content[start - word.start : end - word.start] = " " * (end - start)
 
     pending = [word]
     while pending:
         part = pending.pop()
         if part.type in _ESCAPERS:
-            blank(part.start_byte, part.start_byte + 1 + (part.type == "ansi_c_string"))
-            blank(part.end_byte - 1, part.end_byte)
+            blank(part.start, part.start + 1 + (part.type == "ansi_c_string"))
+            blank(part.end - 1, part.end)
         if part.type in ("command_substitution", "expansion"):
-            blank(part.start_byte, part.end_byte)
+            blank(part.start, part.end)
         else:
             pending += part.named_children
-    return "".join(content)
+    return nested.Body("".join(content), word.start, quote_width)
