@@ -49,7 +49,7 @@ def render(name, text, value, **others):
     try:
         return _compiled(name, text.replace("@", "{{ q }}")).render({"q": value} | others, {})
     except UnfitRowError as error:
-        return next(error.causes())[1]()
+        return error.causes[0][1]()
 
 
 def run_shell(script, shell="bash"):

@@ -4,6 +4,7 @@ import io
 import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Self
@@ -67,8 +68,8 @@ class Layout:
             raise InstallError(str(self.files), "must be plain relative paths, none inside a file")
         return shape
 
-    @classmethod
-    def folder(cls, paths: Iterable[tuple[str, int]]) -> Self:
+    @staticmethod
+    def folder(paths: Iterable[tuple[str, int]]) -> "Layout":
         """A folder of `(relative path, mode)`. A mode with `stat.S_IFDIR` marks a folder."""
         nodes = {"": FOLDER | 0o777}
         for path, mode in paths:
@@ -80,7 +81,10 @@ class Layout:
             if f"/{path}" in nodes and (kind | nodes[f"/{path}"]) & FILE:
                 raise InstallError(path, "is given twice, or as both a file and a folder")
             nodes[f"/{path}"] = kind | mode & 0o777
-        return cls(tuple(nodes.items()))
+        return shared_layout(tuple(nodes.items()))
+
+
+shared_layout = lru_cache(maxsize=64)(Layout)
 
 
 @attrs.frozen
@@ -108,7 +112,7 @@ class Entry:
     @classmethod
     def file(cls, name: str, content: bytes | Content, *, mode: int = 0o644) -> Self:
         """A single file."""
-        return cls.from_layout(name, Layout((("", FILE | mode & 0o777),)), [content])
+        return cls.from_layout(name, shared_layout((("", FILE | mode & 0o777),)), [content])
 
     @classmethod
     def folder(
@@ -135,7 +139,7 @@ class Entry:
                     room -= content.size if isinstance(content.source, bytes) else 0
                     contents.append(content)
         return cls.from_layout(
-            os.path.basename(top) if name is None else name, Layout(tuple(nodes)), contents
+            os.path.basename(top) if name is None else name, shared_layout(tuple(nodes)), contents
         )
 
     def digest_of(self, index: int) -> bytes:

@@ -4,6 +4,7 @@ from harbor_names._digest import DigestRecipe, is_ignore_file
 from harbor_names._errors import NamingError
 from harbor_names._ids import MAX_TASK_ID_BYTES, TaskId, checked_task_id, collision_key
 from harbor_names._layout import (
+    CONFIG_FILE,
     DATASET_FILES,
     LITTER,
     MANIFEST_FILE,
@@ -20,6 +21,7 @@ from harbor_names._names import is_harbor_name, task_name_for
 from harbor_names._task_toml import TaskToml
 
 __all__ = [
+    "CONFIG_FILE",
     "DATASET_FILES",
     "LITTER",
     "MANIFEST_FILE",

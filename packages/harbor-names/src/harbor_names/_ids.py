@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import NewType, cast
+from typing import NewType
 
 from harbor_names._errors import NamingError
 from harbor_names._layout import RESERVED_TASK_IDS
@@ -24,9 +24,9 @@ def collision_key(name: str) -> str:
 
 def checked_task_id(value: object) -> TaskId:
     """`value` as an id: a string, or an integer taken as its digits. Raises `NamingError`."""
-    if type(value) is str and _ORDINARY.fullmatch(value):
-        return cast(TaskId, value)
     text = str(value) if type(value) is int else value
+    if type(text) is str and _ORDINARY.fullmatch(text):
+        return TaskId(text)
     if not isinstance(text, str):
         rule = "must be a string or an integer."
     elif not text:

@@ -1,8 +1,9 @@
-"""The file names that mean something at the root of a dataset, or nothing anywhere."""
+"""The file names that mean something in a task or a dataset, or nothing anywhere."""
 
 import fnmatch
 import re
 
+CONFIG_FILE = "task.toml"
 TASKS_FILE = "tasks.jsonl"
 MANIFEST_FILE = "dataset.toml"
 METRIC_FILE = "metric.py"

@@ -16,7 +16,8 @@ from task_render._problems import ParameterizedError, Problem, Problems, printab
 from task_render._prose import parse_pattern, render_text
 from task_render._rows.reader import Row, RowReader
 from task_render._rows.sources import RowsInput
-from task_render._template import Task, Template
+from task_render._tasks import Task
+from task_render._template import Template
 
 __all__ = [
     "SKIPPED_FILES",

@@ -23,6 +23,7 @@ class Attachments(Generic[T]):
         if not os.path.isdir(folder):
             raise refusal("the --files folder does not exist.", folder, fix="Check the path.")
         self._shown, self._folder = folder, os.path.realpath(folder)
+        self._inside = os.path.join(self._folder, "")
         self._load, self._left_out = load, left_out
         # Rows often share a file, and a large one should be hashed once.
         self._cached = lru_cache(_MOST_CACHED)(self._entries)
@@ -46,9 +47,10 @@ class Attachments(Generic[T]):
         self, path: str, suffix: str, above: tuple[str, ...], name: str, file: str
     ) -> Iterator[tuple[str, int, T | None]]:
         parent, leaf = os.path.split(path)
+        # Resolving a whole path is slow, and neighbouring rows mostly share the folder.
         is_plain = leaf not in ("", ".", "..") and not os.path.islink(path)
         real = f"{self._real_folder(parent)}/{leaf}" if is_plain else os.path.realpath(path)
-        if real == self._folder or not real.startswith(os.path.join(self._folder, "")):
+        if real == self._folder or not real.startswith(self._inside):
             message = f"{name + suffix!r:.300} does not lead to something inside {self._shown}."
             raise refusal(message, file, fix="Put the file in that folder, and name it from there.")
         if real in above or len(above) > MAX_FOLDER_DEPTH:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from harbor_names import NamingError, TaskToml
+from harbor_names import CONFIG_FILE, NamingError, TaskToml
 from task_render._file_names import names_a_field, stray_placeholders
 from task_render._problems import ParameterizedError, Problem, refusal
 from task_render._prose import parse_pattern
@@ -40,7 +40,7 @@ class MarkedConfig:
     def __init__(self, text: str, file: str) -> None:
         self._file = file
         pattern = parse_pattern(text, file)
-        self.text_file = TextFile(text, pattern, file, "task.toml")
+        self.text_file = TextFile(text, pattern, file, CONFIG_FILE)
         self._always_valid = self._with_marked_name(text, pattern)
         self.naming = self._always_valid[0] if self._always_valid else None
 
@@ -79,7 +79,7 @@ class MarkedConfig:
                 left, right = len(toml.before) - start, len(probes[0]) - len(toml.after) - start
                 if left >= 0 and right <= len(piece) and piece is parts[index]:
                     parts[index] = f'{piece[:left]}"{_NAME_MARK}"{piece[right:]}'
-                    return toml, TextFile(text, Pattern(tuple(parts)), self._file, "task.toml")
+                    return toml, TextFile(text, Pattern(tuple(parts)), self._file, CONFIG_FILE)
                 start += len(piece)
         return None
 

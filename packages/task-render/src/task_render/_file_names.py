@@ -12,7 +12,6 @@ from templating import MissingFieldError, Pattern, PatternError, as_text, parse
 
 TEMPLATE_MARKER = ".template"
 SKIPPED_FILES = (TASKS_FILE, "README.md", *RECORD_FILES)
-CONFIG_FILE = "task.toml"
 DATA_FILE = "task_data.json"
 _MARKED = re.compile(rf"(.+){re.escape(TEMPLATE_MARKER)}(\..*|)", re.DOTALL)
 _UNSAFE = re.compile(r"[/\\\0-\x1f\x7f-\x9f]|\A\.{0,2}\Z")

@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 
 import attrs
 
-from harbor_names import ROOT_FILES, TASKS_FILE, is_litter, is_record_file
-from task_render._file_names import CONFIG_FILE, SKIPPED_FILES, rendered_name
+from harbor_names import CONFIG_FILE, ROOT_FILES, TASKS_FILE, is_litter, is_record_file
+from task_render._file_names import SKIPPED_FILES, rendered_name
 from task_render._limits import FOLDERS_TOO_DEEP, MAX_FOLDER_DEPTH
 from task_render._problems import Problem, Problems, refusal
 

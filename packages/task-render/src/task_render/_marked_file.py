@@ -29,6 +29,7 @@ class MarkedFile(Generic[T]):
         self._pattern = parse_pattern(self._text, file, may_attach=True)
         self._folder, name = os.path.split(path)
         self._name = parse_pattern(name, f"{file} (its name)")
+        self._fixed_path = None if self._name.placeholders else self._path_for({}, {})
         self._attached = next((p for p in self._pattern.placeholders if "file" in p.filters), None)
         if self._attached and not attachments:
             fix = "Say where the rows' files are, with --files DIR."
@@ -42,9 +43,12 @@ class MarkedFile(Generic[T]):
     @property
     def changes_layout(self) -> bool:
         """Whether tasks may differ in what paths this gives them."""
-        return bool(self._attached or self._name.placeholders)
+        return bool(self._attached or not self._fixed_path)
 
     def path_for(self, fields: Values, extras: Values) -> str:
+        return self._fixed_path or self._path_for(fields, extras)
+
+    def _path_for(self, fields: Values, extras: Values) -> str:
         return os.path.join(self._folder, name_for_row(self._name, self.file, fields, extras))
 
     def text_file(self, path: str) -> TextFile:

@@ -1,7 +1,7 @@
 """A marked file, compiled once so that a row costs one look-up and one escape a placeholder."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -22,7 +22,7 @@ _MOST_SHOWN = 40
 class UnfitRowError(Exception):
     """A row lacks a field of a file, or has a value that can't be written there."""
 
-    def __init__(self, causes: Callable[[], Iterator[Cause]]) -> None:
+    def __init__(self, causes: Sequence[Cause]) -> None:
         self.causes = causes
 
 
@@ -43,11 +43,10 @@ class TextFile:
         }
         index_at = {edge: index for index, edge in enumerate(sorted(edges))}
         self._parts = [skeleton.text[start:end] for start, end in pairwise(index_at)]
+        slots = zip(skeleton.slots, self._placeholders, reading.places, strict=True)
         self._slots = [
-            (index_at[start], placeholder.value, *_writers(place, placeholder, reading.raw))
-            for (start, _), placeholder, place in zip(
-                skeleton.slots, self._placeholders, reading.places, strict=True
-            )
+            (number, index_at[start], placeholder.value, *_writers(place, placeholder, reading.raw))
+            for number, ((start, _), placeholder, place) in enumerate(slots)
         ]
         self._fences = [
             (
@@ -62,31 +61,27 @@ class TextFile:
     def render(self, fields: Values, extras: Values) -> str:
         """Raises `UnfitRowError`."""
         parts = self._parts.copy()
-        try:
-            for index, value_of, write, write_other in self._slots:
+        causes: dict[Hashable, Callable[[], Problem]] = {}
+        for number, index, value_of, write, write_other in self._slots:
+            try:
                 value = value_of(fields, extras)
                 parts[index] = write(value) if type(value) is str else write_other(value)
-        except (MissingFieldError, UnwritableError):
-            raise UnfitRowError(partial(self._causes, fields, extras)) from None
+            except MissingFieldError as error:
+                # Without its traceback, which would tie this frame into a cycle.
+                describe = partial(self._missing, number, error.with_traceback(None))
+                causes.setdefault((self._file, error.name), describe)
+            except UnwritableError as error:
+                describe = partial(self._refusal, number, error.with_traceback(None), value)
+                causes[self._file, number, error.rule] = describe
+        if causes:
+            raise UnfitRowError(list(causes.items()))
         for body, new_marks, opening, closing in self._fences:
             if marks := new_marks("".join(parts[body])):
                 parts[opening], parts[closing] = marks
         return "".join(parts)
 
-    def _causes(self, fields: Values, extras: Values) -> Iterator[Cause]:
-        missing = set()
-        for number, (_, value_of, write, write_other) in enumerate(self._slots):
-            value = None
-            try:
-                value = value_of(fields, extras)
-                write(value) if type(value) is str else write_other(value)
-            except MissingFieldError as error:
-                arguments = (error, self._placeholders[number], self._file, self._text)
-                if error.name not in missing:
-                    missing.add(error.name)
-                    yield (self._file, error.name), partial(missing_field, *arguments)
-            except UnwritableError as error:
-                yield (self._file, number, error.rule), partial(self._refusal, number, error, value)
+    def _missing(self, number: int, error: MissingFieldError) -> Problem:
+        return missing_field(error, self._placeholders[number], self._file, self._text)
 
     def _refusal(self, number: int, error: UnwritableError, value: object) -> Problem:
         placeholder, text = self._placeholders[number], as_text(value)

@@ -68,11 +68,12 @@ def _task_entries(
     template: Template[Content], rows: Iterable[Row], installed: Installed, problems: Problems
 ) -> Iterator[tuple[Entry, str | None]]:
     """Each row's entry and, where there is a manifest, its Harbor name."""
-    key_of, naming, paths = row_keys(template), template.naming, None
+    key_of, paths = row_keys(template), None
+    naming = template.naming if template.manifest else None
     for row in rows:
         name, key = on_disk(row.task_id), key_of(row)
-        if naming and (entry := installed.made_from(name, key)):
-            yield entry, naming.named(row.task_id)[1] if template.manifest else None
+        if entry := installed.made_from(name, key):
+            yield entry, naming.named(row.task_id)[1] if naming else None
         elif (task := template.task(row)) and not problems:
             if task.paths is not paths:
                 paths, layout = task.paths, _layout(task.paths)

@@ -29,7 +29,8 @@ def dataset_key(template: Template[Content], reader: RowReader) -> str:
 
 
 def row_keys(template: Template[Content]) -> Callable[[Row], str]:
-    if not _CODE or template.reads_attachments:
+    # Where the name depends on the row, only rendering it tells what the manifest should list.
+    if not _CODE or template.reads_attachments or (template.manifest and not template.naming):
         return lambda _: ""
     sources = [source for source in template.sources if source.path not in ROOT_FILES]
     common = _description(sources)

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from fs_install import Content, Progress
-from harbor_names import NamingError, is_ignore_file
+from harbor_names import CONFIG_FILE, NamingError, is_ignore_file
 from task_render import Problem, Row, Template, names_a_field, stray_placeholders
 from taskmint._listing import recipe_for
 from taskmint._source import Source, bytes_of
@@ -47,7 +47,7 @@ def lint_tasks(
         if count % _TASKS_PER_UPDATE == 0:
             progress(Progress("staging", count, source.reader.estimate()))
         files = task.files()
-        config = bytes_of(files["task.toml"]).decode()
+        config = bytes_of(files[CONFIG_FILE]).decode()
         if task.harbor_name:  # With one name for all, equal files are checked once.
             config = config.replace(f'"{task.harbor_name}"', '"org/task"')
         rules = tuple(

@@ -5,11 +5,9 @@ from functools import lru_cache
 from hashlib import sha256
 
 from fs_install import Entry, Installed, InstallError, Layout
-from harbor_names import DigestRecipe, NamingError, TaskToml, is_ignore_file
+from harbor_names import CONFIG_FILE, DigestRecipe, NamingError, TaskToml, is_ignore_file
 from task_render import ParameterizedError, Problem
 from taskmint._source import bytes_of
-
-_CONFIG = "task.toml"
 
 
 class Listing:
@@ -39,8 +37,10 @@ class Listing:
         try:
             entry = installed[folder]
             # Reading and parsing are slow, and needed only if the template has changed since.
-            if sha256(text.encode()).digest() != entry.digest_of(entry.layout.files.index(_CONFIG)):
-                name = TaskToml.parse(entry.read(_CONFIG).decode()).name
+            if sha256(text.encode()).digest() != entry.digest_of(
+                entry.layout.files.index(CONFIG_FILE)
+            ):
+                name = TaskToml.parse(entry.read(CONFIG_FILE).decode()).name
         except (InstallError, ValueError) as error:
             message = f"this task was not chosen, and can't be listed in the manifest: {error}"
             fix = f"Undo the edit, or discard it by adding --only {folder} --force."

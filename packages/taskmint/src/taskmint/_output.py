@@ -3,13 +3,12 @@
 import os
 from pathlib import Path
 
-from harbor_names import is_record_file
-from task_render import ParameterizedError, Problem, check_template_folder
+from harbor_names import CONFIG_FILE, is_record_file
+from task_render import ParameterizedError, Problem
 
 
 def check_output(template: str, output: str) -> None:
     """Refuse an output that could not be written without harm."""
-    check_template_folder(template)
     if not output:
         raise ParameterizedError("the output's path is empty.")
     if os.path.exists(output) and not os.path.isdir(output):
@@ -34,4 +33,4 @@ def _is_within(path: str, folder: str) -> bool:
 
 
 def is_task_folder(path: str | Path) -> bool:
-    return os.path.isfile(f"{path}/task.toml") and not is_record_file(os.path.basename(path))
+    return os.path.isfile(f"{path}/{CONFIG_FILE}") and not is_record_file(os.path.basename(path))
