@@ -9,6 +9,7 @@ from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "taskmint"]
 NAMED = '[task]\nname = "org/blank"\n'
+MANIFEST = '# mine\n[dataset]\nname = "org/set"\n'
 
 
 def write(folder, files):

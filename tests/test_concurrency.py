@@ -167,6 +167,22 @@ def test_a_slow_render_can_not_overwrite_a_newer_one(folder, tmp_path):
     assert (tmp_path / "out/t0/tests/answer").read_text() == "new"
 
 
+def test_slow_rows_hold_up_no_render_into_another_folder(folder, tmp_path):
+    reading, other_is_done = threading.Event(), threading.Event()
+
+    def slow_rows():
+        reading.set()
+        assert other_is_done.wait(60)
+        yield from rows("slow", 1)
+
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(taskmint.render, folder, tmp_path / "slow", rows=slow_rows())
+        reading.wait()
+        taskmint.render(folder, tmp_path / "other")
+        other_is_done.set()
+    assert slow.result().created == ("t0",)
+
+
 def test_a_short_soak_with_random_kills():
     soak = Path(__file__).parents[1] / "tools/soak.py"
     results = json.loads(subprocess.check_output([COMMAND[0], soak, "--copies", "400"]))

@@ -1,7 +1,6 @@
 """What a render does to a folder that already has things in it."""
 
 import os
-import random
 import shutil
 import subprocess
 import sys
@@ -10,9 +9,7 @@ import tomllib
 import pytest
 
 import taskmint
-from support import NAMED, contents, json_lines, signatures, template, write
-
-MANIFEST = '# mine\n[dataset]\nname = "org/set"\n'
+from support import MANIFEST, NAMED, contents, json_lines, signatures, template, write
 
 
 @pytest.fixture
@@ -139,47 +136,6 @@ def test_the_bytes_do_not_depend_on_locale_hash_seed_or_workers(tmp_path):
         assert subprocess.check_output(command, cwd=tmp_path, env=environment) == b"ran\n"
     assert contents(tmp_path / "1") == contents(tmp_path / "3")
     assert (tmp_path / "3/é7/tests/é7.txt").read_text("utf-8") == '{"z": "ü", "a": 7}'
-
-
-def test_any_history_of_edits_ends_as_a_fresh_render_would(tmp_path):
-    """Skipping rows that seem unchanged must never show."""
-    rng, out = random.Random(1), tmp_path / "out"
-    choices = {
-        "a.template.md": ["{{ q }}", "{{ row_number }}", "{{ task_data }}", "{{ task_id }}"],
-        "{{ row_number }}.template": [None, None, ""],
-        "tests/copied": ["1", "2", None],
-        "tests/.harborignore": [None, "copied"],
-        "task.toml": [NAMED, NAMED.replace("org", "gro")],
-        "dataset.toml": [MANIFEST, None],
-    }
-    values = [1, 1.0, True, "1", {"a": 1, "b": 2}, {"b": 2, "a": 1}, [1], 0.0, -0.0]
-    files = {name: options[0] for name, options in choices.items()}
-    rows, mode = [{"task_id": name, "q": 1} for name in "abc"], 0o644
-    for step in range(120):
-        match rng.randrange(4):
-            case 0:
-                name = rng.choice(list(choices))
-                files[name] = rng.choice(choices[name])
-            case 1:
-                rng.shuffle(rows)
-            case 2:
-                rng.choice(rows)["q"] = rng.choice(values)
-            case 3:
-                mode ^= 0o111
-        folder = template(tmp_path / f"t{step}", files, rows)
-        (folder / "a.template.md").chmod(mode)
-        taskmint.render(folder, out)
-        taskmint.render(folder, tmp_path / f"fresh{step}")
-        assert contents(out) == contents(tmp_path / f"fresh{step}"), step
-        assert (out / "a/a.md").stat().st_mode & 0o777 == mode
-
-
-def test_an_edited_attachment_is_seen(tmp_path):
-    folder = template(tmp_path / "t", {"got.template": "{{ q | file }}"})
-    for text in ("old", "new"):
-        store = write(tmp_path / "store", {"1": text, "2": "same"})
-        report = taskmint.render(folder, tmp_path / "out", files=store)
-    assert (report.updated, (tmp_path / "out/a/got").read_text()) == (("a",), "new")
 
 
 @pytest.mark.parametrize("choice", [{"limit": 1}, {"only": "a"}])

@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import sys
+import time
 from pathlib import Path
 
 
@@ -55,26 +56,45 @@ def copytree(template: Path, output: Path) -> None:
 
 
 def bare(template: Path, output: Path) -> None:
-    """The kernel's share: as many folders and files, on every core, with no other work."""
+    """The kernel's share: taskmint's own system calls, on every core, with no other work."""
+    from fs_install._disk import system
+
     files = {name: text.encode() for name, text in files_of(template).items()}
     files["task_data.json"] = b"{}"
     folders = sorted({os.path.dirname(name) for name in files})
     count, cores = len((template / "tasks.jsonl").read_bytes().splitlines()), os.cpu_count() or 1
+    staged = [f"staging/{number // 128}/{number}" for number in range(count)]
+    (output / "staging").mkdir(parents=True)
+    os.chdir(output)
+    root = os.open(".", os.O_RDONLY)
+    system.spread_children(root, "staging")
     for core in range(cores):
         if not os.fork():
-            (output / str(core)).mkdir(parents=True)
-            os.chdir(output / str(core))
-            for number in range(core, count, cores):
-                for folder in folders:
-                    os.mkdir(f"{number}/{folder}")
-                for name, data in files.items():
-                    file = os.open(f"{number}/{name}", os.O_WRONLY | os.O_CREAT)
-                    os.write(file, data)
-                    os.close(file)
+            for start in range(128 * core, count, 128 * cores):
+                os.mkdir(os.path.dirname(staged[start]))
+                for task in staged[start : start + 128]:
+                    _write_and_stat(task, folders, files)
             os._exit(0)
-    for _ in range(cores):
-        os.wait()
-    os.sync()
+    while cores:
+        system.flush_file_system(root)
+        cores -= bool(os.waitpid(-1, os.WNOHANG)[0])
+        time.sleep(0.01)
+    system.flush_file_system(root)
+    for task in staged:
+        os.rename(task, os.path.basename(task))
+    os.fsync(root)
+
+
+def _write_and_stat(task: str, folders: list[str], files: dict[str, bytes]) -> None:
+    for folder in folders:
+        os.mkdir(f"{task}/{folder}")
+    for name, data in files.items():
+        file = os.open(f"{task}/{name}", os.O_WRONLY | os.O_CREAT)
+        os.write(file, data)
+        os.fstat(file)
+        os.close(file)
+    for folder in folders:
+        os.lstat(f"{task}/{folder}")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -117,6 +118,67 @@ def test_everything_is_flushed_before_the_first_swap(tmp_path, monkeypatch, coun
     inodes = {p.stat().st_ino for p in tmp_path.glob("out/[0-9]*/**/*")}
     assert inodes
     assert "syncfs" in before or inodes <= set(before)
+
+
+@pytest.mark.parametrize("count", [1, 900])
+def test_an_old_file_is_deleted_only_after_its_swap_is_flushed(tmp_path, monkeypatch, count):
+    def site(text):
+        return entries({str(n): {"a": text, "b": b""} for n in range(count)})
+
+    install(tmp_path / "out", site(b"old"))
+    swapped, durable, deleted = set(), set(), {}
+    exchange, flush, unlink = system.exchange, system.flush, os.unlink
+
+    def exchanging(root, staged, parent, name):
+        inode = os.lstat(name, dir_fd=parent).st_ino
+        exchange(root, staged, parent, name)
+        swapped.add(inode)
+
+    def flushing(root, paths):
+        before, paths = swapped.copy(), list(paths)
+        flush(root, paths)
+        durable.update(before if any(map(str.isdigit, paths)) else ())
+
+    def unlinking(path, *, dir_fd):
+        if (inode := os.lstat(path, dir_fd=dir_fd).st_ino) in swapped:
+            deleted.setdefault(inode, inode in durable)
+        unlink(path, dir_fd=dir_fd)
+
+    monkeypatch.setattr(system, "exchange", exchanging)
+    monkeypatch.setattr(system, "flush", flushing)
+    monkeypatch.setattr(os, "unlink", unlinking)
+    install(tmp_path / "out", site(b"new"), jobs=1)
+    monkeypatch.undo()
+    assert list(deleted.values()) == [True] * count
+
+
+def test_no_deleting_goes_on_after_ctrl_c(tmp_path, monkeypatch):
+    out, unlink, main = tmp_path / "out", os.unlink, threading.get_ident()
+    install(out, entries({str(n): b"" for n in range(900)}))
+    once, calls = threading.Lock(), []
+
+    def slow_unlink(path, *, dir_fd):
+        if threading.get_ident() != main:
+            while signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+                time.sleep(0.01)  # Until the swaps are over.
+            time.sleep(0.1)
+            if once.acquire(blocking=False):
+                signal.pthread_kill(main, signal.SIGINT)
+            calls.append(path)
+        unlink(path, dir_fd=dir_fd)
+
+    def interrupted():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        monkeypatch.setattr(os, "unlink", slow_unlink)
+        with pytest.raises(KeyboardInterrupt):
+            install(out, [], jobs=1)
+        made = len(calls)
+        time.sleep(0.3)
+        assert 0 < made == len(calls) < 900
+
+    assert in_child(interrupted) == 0
+    install(out, [])
+    assert (read(out), state_files(out)) == ({}, [".gitignore", "record"])
 
 
 def children_of(pid):

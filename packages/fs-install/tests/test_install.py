@@ -111,6 +111,24 @@ def test_an_edit_made_while_an_install_runs_is_saved(out):
     assert sorted(path.read_bytes() for path in report.saved) == [b"late", b"later"]
 
 
+@pytest.mark.parametrize("change", [{"a": b"2"}, {"a": b"2", "b": b"2"}, None])
+def test_in_a_large_install_just_the_late_edits_are_saved(tmp_path, change):
+    out, files = tmp_path / "out", {"a": b"1", "b": b"1"}
+    install(out, entries(dict.fromkeys(map(str, range(900)), files)), jobs=2)
+
+    def edit_keeping_size_and_mtime(update):
+        for name in ("0", "450", "899") if update.phase == "flushing" else ():
+            before = (out / name / "a").stat()
+            (out / name / "a").write_bytes(b"x")
+            os.utime(out / name / "a", ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    wanted = dict.fromkeys(map(str, range(900)), files | change) if change else {}
+    report = install(out, entries(wanted), jobs=2, progress=edit_keeping_size_and_mtime)
+    saved = [(path if path.is_file() else path / "a").read_bytes() for path in report.saved]
+    assert (saved, read(out)) == ([b"x"] * 3, wanted)
+    assert state_files(out) == [".gitignore", "record", "saved"]
+
+
 def test_a_file_that_appears_while_an_install_runs_is_not_replaced(out):
     def appear(update):
         if update.phase == "flushing":
@@ -234,7 +252,8 @@ def test_a_newer_record_is_refused_even_with_force(out):
 def test_a_record_of_format_1_opens(tmp_path):
     """Built by hand from the documented format, so that a change of format fails here."""
     index = (
-        b'{"litter":[], "layouts":[[["",33188]]], "names":["a"], "keys":[""], "layout_of":[0]}\n'
+        b'{"key":"", "litter":[], "layouts":[[["",33188]]],'
+        b' "names":["a"], "keys":[""], "layout_of":[0]}\n'
     )
     rest = index + Entry.file("a", b"x").digests + bytes(8)
     (tmp_path / "out/.fs-install").mkdir(parents=True)
@@ -277,22 +296,3 @@ def test_create_adds_all_or_nothing_and_keeps_no_record(tmp_path):
     with pytest.raises(ConflictError):
         create(tmp_path, entries({"new": b"", "posts": b""}))
     assert sorted(os.listdir(tmp_path)) == sorted(SITE)
-
-
-def test_a_key_spares_making_an_entry_only_while_that_is_safe(tmp_path):
-    made = []
-
-    def build(key):
-        def wanted(installed):
-            if entry := installed.made_from("page", key):
-                return [entry]
-            made.append(key)
-            return [Entry.from_layout("page", Layout.folder([("a", 0o644)]), [b"same"], key)]
-
-        return install(tmp_path / "out", wanted)
-
-    assert [build(key).changed for key in ("k1", "k1", "k2", "k2", "", "")] == [True] + [False] * 5
-    assert made == ["k1", "k2", "", ""]
-    build("k3")
-    (tmp_path / "out/page/a").unlink()
-    assert build("k3").updated == ("page",)

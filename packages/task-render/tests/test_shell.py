@@ -52,6 +52,13 @@ PLACES = [
 ]
 
 
+def test_a_script_with_hundreds_of_placeholders():
+    stanza = "cat <<EOF\n@\nEOF\ncat <<EOF\n\\a@\nEOF\n" + 'printf %s "@" >f && cat f && ' * 2
+    value = "it's $1\nEOF"
+    printed = run_shell(render("x.sh", f"{stanza}:\n" * 100, value))
+    assert printed == f"{value}\n\\a{value}\n{value}{value}" * 100
+
+
 def check(script, printed, accepts, shell, count=90):
     for value in awkward_values(script, count):
         result = render("x.sh", script, value)

@@ -6,7 +6,7 @@ The install does the same work itself later, and that is when an error counts.
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from threading import Thread
+from threading import Event, Thread
 
 from fs_install._disk import system
 from fs_install._disk.write import delete
@@ -18,11 +18,12 @@ _MOST_AT_ONCE = 32
 class Chores:
     def __init__(self, root: int) -> None:
         self._root = root
-        self._threads: deque[Thread] = deque()
+        self._ends: deque[Event] = deque()
+        self._is_called_off = False
 
     def start_flushing(self) -> None:
         """Let the disk work on what is staged while more is being written."""
-        if not (self._threads and self._threads[-1].is_alive()):
+        if not self._ends or self._ends[-1].is_set():
             self._start(system.flush_file_system)
 
     def start_deleting(self, changed: Iterable[str], retired: Iterable[str]) -> None:
@@ -31,22 +32,37 @@ class Chores:
         def chore(root: int) -> None:
             system.flush(root, changed)
             for path in retired:
-                delete(root, path)
+                if not self._is_called_off:
+                    delete(root, path)
 
         self._start(chore)
 
-    def wait(self, leaving: int = 0) -> None:
-        while len(self._threads) > leaving:
-            self._threads[0].join()
-            self._threads.popleft()
+    def finish(self) -> None:
+        """None goes on after this, even on Ctrl-C: the next install stages under the same names."""
+        try:
+            self._wait(leaving=0)
+        finally:
+            self._is_called_off = True
+            self._wait(leaving=0)
+
+    def _wait(self, leaving: int) -> None:
+        # Not with `join`: once that is interrupted, Python 3.11 takes the thread for ended.
+        while len(self._ends) > leaving:
+            self._ends[0].wait()
+            self._ends.popleft()
 
     def _start(self, chore: Callable[[int], None]) -> None:
-        def run() -> None:
-            # The kernel tells each open file of a write error once, so a chore opens its own.
-            with suppress(OSError), system.opened(self._root, ".") as root:
-                chore(root)
+        end = Event()
 
-        self.wait(leaving=_MOST_AT_ONCE - 1)
-        thread = Thread(target=run)
-        thread.start()
-        self._threads.append(thread)
+        def run() -> None:
+            try:
+                # The kernel tells each open file of a write error once, so a chore opens its own.
+                with suppress(OSError), system.opened(self._root, ".") as root:
+                    chore(root)
+            finally:
+                end.set()
+
+        self._wait(leaving=_MOST_AT_ONCE - 1)
+        with suppress(RuntimeError):  # There is no thread to be had.
+            Thread(target=run).start()
+            self._ends.append(end)

@@ -76,7 +76,7 @@ class StateFolder:
         self._undo_creation = False
 
     def close_staging(self) -> None:
-        self.chores.wait()
+        self.chores.finish()
         if self._staging_is_open:
             delete(self._root, STATE_FOLDER if self._undo_creation else STAGING)
 

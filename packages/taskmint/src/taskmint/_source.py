@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 
 from fs_install import Content
 from harbor_names import TASKS_FILE
@@ -53,17 +52,19 @@ class Source:
             rows, encoding=encoding, task_id=task_id, fields=fields, limit=limit, only=chosen
         )
         self.problems = Problems()
+        self._template: Template[Content] | None = None
         self._files = None if files is None else os.fspath(files)
 
-    @cached_property
+    @property
     def template(self) -> Template[Content]:
-        return Template(
+        self._template = self._template or Template(
             self.folder,
             Content.from_path,
             self.problems,
             rows=self.reader.source.paths,
             files=self._files,
         )
+        return self._template
 
     def rows(self, *, to_the_end: bool = False) -> Iterator[Row]:
         return self.reader.read(self.problems, to_the_end=to_the_end)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Generator, Iterable, Mapping, Sized
-from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -21,6 +20,7 @@ class RowSource:
 
     def __init__(self, rows: RowsInput, encoding: str | None) -> None:
         self.encoding = encoding
+        self._paths: list[str] | None = None
         self._length: int | None = None
         self._sizes: list[int] = []
         self._file: RowFile | None = None
@@ -30,9 +30,15 @@ class RowSource:
             fix = 'Pass paths or mappings: one split of a DatasetDict, or frame.to_dict("records").'
             raise refusal(f"a {type(rows).__name__} is not a list of rows.", _FROM_PYTHON, fix=fix)
 
-    @cached_property
+    @property
     def paths(self) -> list[str]:
         """The files, if the rows are in files. Telling takes a first item, so it is done late."""
+        # Not a `cached_property`: on Python 3.11, rows that are slow to come would hold up all.
+        if self._paths is None:
+            self._paths = self._tell_paths()
+        return self._paths
+
+    def _tell_paths(self) -> list[str]:
         items = iter(self._rows)
         first = list(islice(items, 1))
         if first and isinstance(first[0], (str, os.PathLike)):

@@ -1,0 +1,121 @@
+"""Work that a re-render skips must never show."""
+
+import itertools
+import os
+import random
+
+import pytest
+
+import taskmint
+from support import MANIFEST, NAMED, contents, json_lines, template, write
+from task_render import RowReader
+
+
+def test_any_history_of_edits_ends_as_a_fresh_render_would(tmp_path):
+    rng, out = random.Random(1), tmp_path / "out"
+    choices = {
+        "a.template.md": ["{{ q }}", "{{ row_number }}", "{{ task_data }}", "{{ task_id }}"],
+        "{{ row_number }}.template": [None, None, ""],
+        "tests/copied": ["1", "2", None],
+        "tests/.harborignore": [None, "copied"],
+        "task.toml": [NAMED, NAMED.replace("org", "gro")],
+        "dataset.toml": [MANIFEST, None],
+    }
+    values = [1, 1.0, True, "1", {"a": 1, "b": 2}, {"b": 2, "a": 1}, [1], 0.0, -0.0]
+    files = {name: options[0] for name, options in choices.items()}
+    rows, mode = [{"task_id": name, "q": 1} for name in "abc"], 0o644
+    for step in range(120):
+        match rng.randrange(4):
+            case 0:
+                name = rng.choice(list(choices))
+                files[name] = rng.choice(choices[name])
+            case 1:
+                rng.shuffle(rows)
+            case 2:
+                rng.choice(rows)["q"] = rng.choice(values)
+            case 3:
+                mode ^= 0o111
+        folder = template(tmp_path / f"t{step}", files, rows)
+        (folder / "a.template.md").chmod(mode)
+        taskmint.render(folder, out)
+        taskmint.render(folder, tmp_path / f"fresh{step}")
+        assert contents(out) == contents(tmp_path / f"fresh{step}"), step
+        assert (out / "a/a.md").stat().st_mode & 0o777 == mode
+
+
+def test_an_edited_attachment_is_seen(tmp_path):
+    folder = template(tmp_path / "t", {"got.template": "{{ q | file }}"})
+    for text in ("old", "new"):
+        store = write(tmp_path / "store", {"1": text, "2": "same"})
+        report = taskmint.render(folder, tmp_path / "out", files=store)
+    assert (report.updated, (tmp_path / "out/a/got").read_text()) == (("a",), "new")
+
+
+def test_with_all_inputs_the_same_no_row_is_read(tmp_path, monkeypatch):
+    folder = template(tmp_path / "t", {"dataset.toml": MANIFEST})
+    for _ in range(2):  # On a coarse clock, the first can't vouch for everything.
+        taskmint.render(folder, tmp_path / "out")
+    monkeypatch.delattr(RowReader, "read")
+    report = taskmint.render(folder, tmp_path / "out")
+    assert (report.unchanged, report.changed) == (("a", "b"), False)
+
+
+def test_any_option_after_any_other_ends_as_a_fresh_render_would(tmp_path):
+    folder = template(tmp_path / "t", {"dataset.toml": MANIFEST})
+    write(tmp_path, {"r.csv": "task_id,q\nc,é\n", "one.csv": "q\n1\n", "two.csv": "q\n2\n"})
+    write(tmp_path, {"same.csv": "q\né\t\n", "same.tsv": "q\né\t\n"})
+    numbered = taskmint.parse("n{{ row_number }}")
+    variants = [
+        {},
+        {"task_id": numbered},
+        {"task_id": taskmint.parse("m{{ row_number }}")},
+        {"task_id": lambda row: f"f{row['q']}"},
+        {"fields": {"q": "computed"}},
+        {"rows": tmp_path / "r.csv"},
+        {"rows": tmp_path / "r.csv", "encoding": "latin-1"},
+        {"rows": [tmp_path / "one.csv", tmp_path / "two.csv"], "task_id": numbered},
+        {"rows": [tmp_path / "two.csv", tmp_path / "one.csv"], "task_id": numbered},
+        {"rows": tmp_path / "same.csv", "task_id": numbered},
+        {"rows": tmp_path / "same.tsv", "task_id": numbered},
+    ]
+    fresh = []
+    for number, options in enumerate(variants):
+        taskmint.render(folder, tmp_path / str(number), **options)
+        fresh.append(contents(tmp_path / str(number)))
+    assert all(one != other for one, other in itertools.combinations(fresh, 2))
+    for number in itertools.chain(*itertools.combinations(range(len(variants)), 2)):
+        taskmint.render(folder, tmp_path / "out", **variants[number])
+        assert contents(tmp_path / "out") == fresh[number], variants[number]
+
+
+@pytest.mark.parametrize("choice", [{"limit": 1}, {"only": "a"}])
+def test_a_subset_does_not_stand_for_all_rows(tmp_path, choice):
+    folder = template(tmp_path / "t")
+    taskmint.render(folder, tmp_path / "out", **choice)
+    assert taskmint.render(folder, tmp_path / "out").created == ("b",)
+    assert taskmint.render(folder, tmp_path / "out", **choice).kept == ("b",)
+
+
+def test_a_row_edit_that_keeps_size_and_mtime_is_seen(tmp_path):
+    rows = template(tmp_path / "t") / "tasks.jsonl"
+    taskmint.render(rows.parent, tmp_path / "out")
+    before = rows.stat()
+    rows.write_text(rows.read_text().replace("2", "3"))
+    os.utime(rows, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert taskmint.render(rows.parent, tmp_path / "out").updated == ("b",)
+
+
+def test_rows_that_were_swapped_for_the_time_of_a_render_are_not_remembered(tmp_path, monkeypatch):
+    folder, read = template(tmp_path / "t"), RowReader.read
+    rows = folder / "tasks.jsonl"
+    usual = rows.read_text()
+
+    def read_others(*arguments, **options):
+        rows.write_text(json_lines([{"task_id": "other", "q": ""}]))
+        yield from read(*arguments, **options)
+        write(tmp_path, {"back": usual}).joinpath("back").replace(rows)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RowReader, "read", read_others)
+        assert taskmint.render(folder, tmp_path / "out").created == ("other",)
+    assert taskmint.render(folder, tmp_path / "out").created == ("a", "b")
