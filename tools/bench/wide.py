@@ -16,6 +16,14 @@ TASK_TOML = """\
 task = { name = "a/b", description = "{{ question }}" }
 agent.timeout_sec = {{ row_number }}
 """
+LONG_FILES = {
+    "shell, one `&&` chain": ("a.template.sh", ":", ' && echo "{{ answer }}" >> f', "\n"),
+    "shell, a here-document each": ("a.template.sh", "", "cat <<EOF\n{{ answer }}\nEOF\n", ""),
+    "shell, one command's arguments": ("a.template.sh", "printf %s", ' "{{ answer }}"', "\n"),
+    "Python, one list": ("a.template.py", "x = [\n", '"{{ answer }}",\n', "]\n"),
+    "JSON, one string": ("a.template.json", '"', "{{ answer }} ", '"\n'),
+    "YAML, a line each": ("a.template.yaml", "a:\n", "  - {{ answer }}\n", ""),
+}
 
 
 def csv_rows(folder: Path, count: int) -> Case:
@@ -135,6 +143,16 @@ def other_work(scratch: Path) -> None:
     show("`rm -r` of as many", timed("rm", "-r", scratch / "copy"))
 
 
+def long_files(scratch: Path) -> None:
+    show("`show` of a file with placeholders (s)", "400", "4,000")
+    for number, (what, (name, start, repeated, end)) in enumerate(LONG_FILES.items()):
+        folders = [
+            template(scratch / f"{number}-{n}", 1, {name: start + repeated * n + end})
+            for n in (400, 4_000)
+        ]
+        show(what, *(timed(TASKMINT, "show", folder, "q000000") for folder in folders))
+
+
 def calls_in_a_loop(_: Path) -> None:
     import taskmint
 
@@ -180,4 +198,4 @@ def installer_beside_rsync(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, renders, other_work, calls_in_a_loop, installer_beside_rsync)
+    main(__doc__, renders, other_work, long_files, calls_in_a_loop, installer_beside_rsync)
