@@ -222,3 +222,8 @@ def test_lint_refuses_an_ignore_rule_that_render_would():
     run("init", "new")
     write("new", {".gitignore": "build\\\n"})
     assert ".gitignore: this has a rule" in run("lint", "new").stderr
+
+
+def test_rows_in_the_place_of_the_output_of_a_template_that_has_none():
+    os.rename("t/tasks.jsonl", "rows.jsonl")
+    assert "put --rows before it" in run("render", "t", "rows.jsonl").stderr

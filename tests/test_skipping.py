@@ -105,17 +105,23 @@ def test_a_row_edit_that_keeps_size_and_mtime_is_seen(tmp_path):
     assert taskmint.render(rows.parent, tmp_path / "out").updated == ("b",)
 
 
-def test_rows_that_were_swapped_for_the_time_of_a_render_are_not_remembered(tmp_path, monkeypatch):
-    folder, read = template(tmp_path / "t"), RowReader.read
-    rows = folder / "tasks.jsonl"
-    usual = rows.read_text()
+@pytest.mark.parametrize("by_link", [False, True])
+def test_rows_that_were_swapped_for_the_time_of_a_render_are_not_remembered(tmp_path, by_link):
+    folder, link = template(tmp_path / "t"), tmp_path / "current.jsonl"
+    versions = {name: json_lines([{"task_id": name, "q": ""}]) for name in ("usual", "other")}
+    write(tmp_path, versions)
+    link.symlink_to("usual")
+    coming = ["other", "usual"]
 
-    def read_others(*arguments, **options):
-        rows.write_text(json_lines([{"task_id": "other", "q": ""}]))
-        yield from read(*arguments, **options)
-        write(tmp_path, {"back": usual}).joinpath("back").replace(rows)
+    def swap(update):
+        is_first, is_last = len(coming) == 2, update.done == update.total == 3
+        if coming and (is_first or is_last):
+            if by_link:
+                link.unlink()
+                link.symlink_to(coming.pop(0))
+            else:
+                write(tmp_path, {"usual": versions[coming.pop(0)]})
 
-    with monkeypatch.context() as patch:
-        patch.setattr(RowReader, "read", read_others)
-        assert taskmint.render(folder, tmp_path / "out").created == ("other",)
-    assert taskmint.render(folder, tmp_path / "out").created == ("a", "b")
+    rows = [folder / "tasks.jsonl", link]
+    assert "other" in taskmint.render(folder, tmp_path / "out", rows=rows, progress=swap).created
+    assert taskmint.render(folder, tmp_path / "out", rows=rows).created == ("usual",)

@@ -127,17 +127,23 @@ def test_an_old_file_is_deleted_only_after_its_swap_is_flushed(tmp_path, monkeyp
 
     install(tmp_path / "out", site(b"old"))
     swapped, durable, deleted = set(), set(), {}
-    exchange, flush, unlink = system.exchange, system.flush, os.unlink
+    exchange, unlink = system.exchange, os.unlink
 
     def exchanging(root, staged, parent, name):
         inode = os.lstat(name, dir_fd=parent).st_ino
         exchange(root, staged, parent, name)
         swapped.add(inode)
 
-    def flushing(root, paths):
-        before, paths = swapped.copy(), list(paths)
-        flush(root, paths)
-        durable.update(before if any(map(str.isdigit, paths)) else ())
+    def flushing(flush, covers_swaps):
+        def call(descriptor):
+            before = swapped.copy()
+            flush(descriptor)
+            durable.update(before if covers_swaps(descriptor) else ())
+
+        return call
+
+    def is_the_one_entry(descriptor):
+        return count == 1 and os.path.samestat(os.fstat(descriptor), os.stat(tmp_path / "out/0"))
 
     def unlinking(path, *, dir_fd):
         if (inode := os.lstat(path, dir_fd=dir_fd).st_ino) in swapped:
@@ -145,11 +151,32 @@ def test_an_old_file_is_deleted_only_after_its_swap_is_flushed(tmp_path, monkeyp
         unlink(path, dir_fd=dir_fd)
 
     monkeypatch.setattr(system, "exchange", exchanging)
-    monkeypatch.setattr(system, "flush", flushing)
+    monkeypatch.setattr(system, "flush_file_system", flushing(system.flush_file_system, bool))
+    monkeypatch.setattr(os, "fsync", flushing(os.fsync, is_the_one_entry))
     monkeypatch.setattr(os, "unlink", unlinking)
     install(tmp_path / "out", site(b"new"), jobs=1)
     monkeypatch.undo()
     assert list(deleted.values()) == [True] * count
+
+
+@pytest.mark.parametrize("change", [{"a": b"2"}, {"a": b"2", "b": b"2"}])
+def test_late_edits_are_saved_though_a_later_swap_fails(tmp_path, change):
+    out, files, names = tmp_path / "out", {"a": b"1", "b": b"1"}, list(map(str, range(600)))
+    install(out, entries(dict.fromkeys(names, files)))
+
+    def interfere(update):
+        if update.phase == "flushing":
+            (out / "0/a").write_bytes(b"late")
+            (out / "599/a").write_bytes(b"later")
+            (out / "new").touch()
+
+    wanted = dict.fromkeys([*names, "new"], files | change)
+    with pytest.raises(InstallError, match="File exists"):
+        install(out, entries(wanted), jobs=2, progress=interfere)
+    assert sorted(p.read_bytes() for p in out.glob(".fs-install/saved/*/*/a")) == [
+        b"late",
+        b"later",
+    ]
 
 
 def test_no_deleting_goes_on_after_ctrl_c(tmp_path, monkeypatch):

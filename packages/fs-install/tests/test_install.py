@@ -252,8 +252,7 @@ def test_a_newer_record_is_refused_even_with_force(out):
 def test_a_record_of_format_1_opens(tmp_path):
     """Built by hand from the documented format, so that a change of format fails here."""
     index = (
-        b'{"key":"", "litter":[], "layouts":[[["",33188]]],'
-        b' "names":["a"], "keys":[""], "layout_of":[0]}\n'
+        b'{"litter":[], "layouts":[[["",33188]]], "names":["a"], "keys":[""], "layout_of":[0]}\n'
     )
     rest = index + Entry.file("a", b"x").digests + bytes(8)
     (tmp_path / "out/.fs-install").mkdir(parents=True)

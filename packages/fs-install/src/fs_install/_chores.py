@@ -3,6 +3,7 @@
 The install does the same work itself later, and that is when an error counts.
 """
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from fs_install._disk.write import delete
 
 # Freeing a block often waits for the device (`discard`, NFS). More waits at once gain nothing.
 _MOST_AT_ONCE = 32
+_OPEN_FILES_EACH = 16
 
 
 class Chores:
@@ -20,17 +22,19 @@ class Chores:
         self._root = root
         self._ends: deque[Event] = deque()
         self._is_called_off = False
+        open_files = max(os.sysconf("SC_OPEN_MAX"), _OPEN_FILES_EACH)
+        self._most = min(_MOST_AT_ONCE, open_files // _OPEN_FILES_EACH)
 
     def start_flushing(self) -> None:
         """Let the disk work on what is staged while more is being written."""
         if not self._ends or self._ends[-1].is_set():
             self._start(system.flush_file_system)
 
-    def start_deleting(self, changed: Iterable[str], retired: Iterable[str]) -> None:
-        """What is `retired` must outlive any power cut that could undo the swaps in `changed`."""
+    def start_deleting(self, retired: Iterable[str]) -> None:
+        """An old part must outlive any power cut that could undo its swap, so flush first."""
 
         def chore(root: int) -> None:
-            system.flush(root, changed)
+            system.flush_file_system(root)
             for path in retired:
                 if not self._is_called_off:
                     delete(root, path)
@@ -62,7 +66,7 @@ class Chores:
             finally:
                 end.set()
 
-        self._wait(leaving=_MOST_AT_ONCE - 1)
+        self._wait(leaving=self._most - 1)
         with suppress(RuntimeError):  # There is no thread to be had.
             Thread(target=run).start()
             self._ends.append(end)

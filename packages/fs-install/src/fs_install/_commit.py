@@ -13,13 +13,14 @@ from fs_install._prepare import Changes
 from fs_install._record import Recorded
 from fs_install._report import Report
 from fs_install._state import JOURNAL, RECORD
-from fs_install._waves import swap_all
+from fs_install._waves import Waves
 from fs_install._workspace import Workspace
 
 
 def commit(work: Workspace, changes: Changes) -> Report:
     report, outcomes = changes.report(), changes.outcomes
-    is_recorded = not outcomes and work.inventory.record_matches(changes.wanted, changes.key)
+    is_recorded = not outcomes and work.inventory.record_matches(changes.wanted)
+    is_recorded = is_recorded and changes.key in ("", work.inventory.key_of_all)
     if is_recorded and not work.state.needs_mending():
         return report
     work.state.open_staging()
@@ -32,11 +33,11 @@ def commit(work: Workspace, changes: Changes) -> Report:
 
     with interrupts_deferred():
         work.state.hold()
-        swapped = swap_all(work, swaps)
-        checked = {outcome.name: outcome.version for outcome in outcomes}
-        _write_record(work, changes, work.inventory.recorded | checked | swapped.versions)
-    paths = tuple(Path(work.folder, place) for place in saved + swapped.saved)
-    return attrs.evolve(report, saved=paths, not_atomic=tuple(swapped.not_atomic))
+        waves = Waves(work)
+        waves.swap_all(swaps)
+        _write_record(work, changes, waves.stamps)
+    paths = tuple(Path(work.folder, place) for place in saved + waves.saved)
+    return attrs.evolve(report, saved=paths, not_atomic=tuple(waves.not_atomic))
 
 
 def _make_durable(work: Workspace, swaps: list[Outcome], saved: Sequence[str]) -> list[Outcome]:
@@ -65,9 +66,12 @@ def _staged_paths(folder: str, swaps: Sequence[Outcome], saved: Sequence[str]) -
         yield from (str(path) for path in (top, *top.rglob("*")) if not path.is_symlink())
 
 
-def _write_record(
-    work: Workspace, changes: Changes, versions: Mapping[str, Version | None]
-) -> None:
+def _write_record(work: Workspace, changes: Changes, new_stamps: Mapping[str, bytes]) -> None:
+    versions = dict(work.inventory.recorded)
+    for name, _, version, _, _, _ in changes.outcomes:
+        if version:
+            stamps = new_stamps.get(name, version.stamps)
+            versions[name] = Version(version.shape, version.digests, stamps)
     keys = {**changes.wanted, **{name: work.inventory.keys.get(name, "") for name in changes.kept}}
     recorded = ((name, v, key) for name, key in keys.items() if (v := versions.get(name)))
     work.state.write(RECORD, recorded, changes.key)

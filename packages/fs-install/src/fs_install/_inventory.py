@@ -21,7 +21,7 @@ class Inventory:
         self.journal: dict[str, list[Version]] = {}
         """What unfinished installs were about to put in place."""
         self.keys: dict[str, str] = {}
-        self._key_of_all = ""
+        self.key_of_all = ""
         self._surveys: dict[str, Callable[[], set[str]]] = {}
 
     def load(self, root: int, state: StateFolder, pool: Pool) -> None:
@@ -29,7 +29,7 @@ class Inventory:
         if state.size_of(RECORD) >= _RECORD_BYTES_WORTH_WORKERS:
             pool.start_workers()
         record = state.read(RECORD)
-        versions, self._key_of_all = record.versions, record.key
+        versions, self.key_of_all = record.versions, record.key
         self.names = set(os.listdir(root)) - {STATE_FOLDER}
         # Only names that the folder lists are used, so no record can lead outside it.
         self.recorded = {name: version for name, version, _ in versions if name in self.names}
@@ -51,8 +51,8 @@ class Inventory:
     def is_all_made_from(self, key: str) -> bool:
         """Whether the last install had this key, and none of its entries was touched since."""
         return (
-            key != ""
-            and self.record_matches({}, key)
+            key == self.key_of_all != ""
+            and len(self.recorded) == len(self.keys)
             and not self.journal
             and not any(suspects() for suspects in dict.fromkeys(self._surveys.values()))
         )
@@ -67,10 +67,6 @@ class Inventory:
         state = self.as_recorded(name)
         return Job(name, wanted, sources, self.owned(name), "as recorded" if state else "unknown")
 
-    def record_matches(self, keys: Mapping[str, str], key_of_all: str) -> bool:
+    def record_matches(self, keys: Mapping[str, str]) -> bool:
         """Whether the record has these keys, and no entry that is gone."""
-        return (
-            len(self.recorded) == len(self.keys)
-            and key_of_all in ("", self._key_of_all)
-            and keys.items() <= self.keys.items()
-        )
+        return len(self.recorded) == len(self.keys) and keys.items() <= self.keys.items()

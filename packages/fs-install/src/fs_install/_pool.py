@@ -22,8 +22,8 @@ class Pool:
         self._folder, self._root = folder, root
         self._size = jobs or _default_size()
         self._workers: deque[Worker] = deque()
-        self.is_busy = False
-        """Whether `batches` has met more work than one call takes."""
+        self.is_large = False
+        """Whether the install has proved to be more work than one batch."""
 
     def start_workers(self) -> None:
         with failing_as_install_error(self._folder):
@@ -44,7 +44,7 @@ class Pool:
         total = 0
         for item, paths in weighted:
             if total >= _PATHS_PER_BATCH:
-                self.is_busy = True
+                self.is_large = True
                 self.start_workers()
                 yield batch
                 batch, total = [], 0
@@ -57,7 +57,7 @@ class Pool:
         """The results in order. `calls` is read only as far ahead as keeps every worker busy."""
         running: deque[Callable[[], T]] = deque()
         for arguments in calls:
-            if not self.is_busy:  # A worker would first have to import the step.
+            if not self.is_large:  # A worker would first have to import the step.
                 yield self._run_here(step, arguments)
                 continue
             running.append(self.submit(step, *arguments))
@@ -77,7 +77,7 @@ class Pool:
 
 def _default_size() -> int:
     # In a frozen or embedded program, `sys.executable` is that program and not an interpreter.
-    if not os.path.basename(sys.executable or "").lower().startswith(("python", "pypy")):
+    if not os.path.basename(sys.executable or "").lower().startswith("python"):
         return 1
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return min(cores, _MOST_WORKERS_BY_DEFAULT)

@@ -70,7 +70,7 @@ class Preparation:
         batches = self.pool.batches(self._jobs(entries))
         for done in self.pool.map(prepare, self._with_staging(batches)):
             outcomes += done
-            if self.state and self.pool.is_busy:
+            if self.state and self.pool.is_large:
                 self.state.chores.start_flushing()
         self.reporter.tell("staging", len(self._wanted), len(self._wanted))
         # The entries may have been made from inputs that changed after the key was taken.
@@ -105,7 +105,7 @@ class Preparation:
         for number, jobs in enumerate(batches):
             if self.state and not number:
                 with failing_as_install_error(self.folder):
-                    self.state.open_staging(spread=self.pool.is_busy)
+                    self.state.open_staging(spread=self.pool.is_large)
                     now = self.state.clock()
             yield jobs, self.policy.litter, now, self.state and f"{STAGING}/{number}"
 

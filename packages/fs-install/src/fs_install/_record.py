@@ -75,7 +75,7 @@ def _record(data: bytes, index_start: int, litter: tuple[str, ...]) -> Record:
         versions.append((name, Version(shape, data[start:middle], stamps), key))
     if end != len(data):
         raise ValueError
-    return Record(versions, index["key"])
+    return Record(versions, index.get("key", ""))
 
 
 def _checked_shape(stored: list[tuple[str, int]]) -> Shape:

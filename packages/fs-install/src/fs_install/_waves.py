@@ -3,14 +3,14 @@
 While one wave is swapped, workers settle those before it and threads delete what they replaced.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 import attrs
 
 from fs_install._disk import system
-from fs_install._disk.steps import Outcome, settle
+from fs_install._disk.steps import Outcome, Retired, edits, settle
 from fs_install._disk.survey import changed_at, is_moved_file
-from fs_install._disk.version import Version
 from fs_install._swap import swap
 from fs_install._workspace import Workspace
 
@@ -18,65 +18,76 @@ _PATHS_PER_SWAP = 4  # A swap and its checks take about as long as writing so ma
 
 
 @attrs.frozen
-class Swapped:
-    versions: dict[str, Version] = attrs.Factory(dict)
-    """What is now in place."""
+class Waves:
+    _work: Workspace
+    stamps: dict[str, bytes] = attrs.Factory(dict)
+    """Of each entry that was put in place."""
     saved: list[str] = attrs.Factory(list)
     """Where the old parts are that had been edited since they were checked."""
     not_atomic: list[str] = attrs.Factory(list)
+    _done: list[Outcome] = attrs.Factory(list)
+    _unchecked: dict[str, Retired] = attrs.Factory(dict)
 
+    def swap_all(self, swaps: Sequence[Outcome]) -> None:
+        """Put each change in place, for good."""
+        work = self._work
+        waves = work.pool.batches((outcome, self._weight(outcome)) for outcome in swaps)
+        try:
+            for stamps, edited in work.pool.map(settle, (self._swap(w, len(swaps)) for w in waves)):
+                self.stamps.update(stamps)
+                self._discard(self._save_edited(edited))
+        except BaseException:
+            # The old parts are about to be deleted, along with the rest of what was staged.
+            with suppress(OSError):
+                self._save_edited(edits(work.root, self._unchecked.values(), work.litter))
+                system.flush(work.root, _changed_folders(self._done))
+            raise
+        system.flush(work.root, _changed_folders(swaps))
 
-def swap_all(work: Workspace, swaps: Sequence[Outcome]) -> Swapped:
-    """Put each change in place, for good."""
-    result = Swapped()
-    waves = list(work.pool.batches((outcome, _weight(work, outcome)) for outcome in swaps))
-    calls = _swap_waves(work, waves, result.not_atomic)
-    for wave, (stamps, edits) in zip(waves, work.pool.map(settle, calls), strict=True):
-        for name, _, version, part, staged, _ in wave:
-            if version:
-                result.versions[name] = Version(version.shape, version.digests, stamps[name])
-            if edits.get(name):
-                result.saved.append(work.state.save_by_moving(staged, name + part))
-        _discard(work, [outcome for outcome in wave if edits.get(outcome.name) is False])
-    system.flush(work.root, _changed_folders(swaps))
-    return result
+    def _weight(self, outcome: Outcome) -> int:
+        old = None if outcome.part else self._work.inventory.recorded.get(outcome.name)
+        return _PATHS_PER_SWAP + (len(old.shape.nodes) if old else 0)
 
-
-def _weight(work: Workspace, outcome: Outcome) -> int:
-    old = None if outcome.part else work.inventory.recorded.get(outcome.name)
-    return _PATHS_PER_SWAP + (len(old.shape.nodes) if old else 0)
-
-
-def _swap_waves(
-    work: Workspace, waves: Sequence[Sequence[Outcome]], not_atomic: list[str]
-) -> Iterator[tuple[object, ...]]:
-    """Swap each wave in turn, and give the arguments that `settle` needs for it."""
-    root, done, total = work.root, 0, sum(map(len, waves))
-    for wave in waves:
-        garbage, doubtful = [], []
+    def _swap(self, wave: Sequence[Outcome], total: int) -> tuple[object, ...]:
+        """Gives the arguments that `settle` needs for the wave."""
+        work, garbage, retired = self._work, [], []
         for outcome in wave:
             name, action, _, part, staged, conflicts = outcome
             recorded = work.inventory.recorded.get(name)
-            ctime = changed_at(root, name + part) if recorded else 0
-            if not swap(work.folder, root, outcome):
-                not_atomic.append(name)
+            ctime = changed_at(work.root, name + part) if recorded else 0
+            if not swap(work.folder, work.root, outcome):
+                self.not_atomic.append(name)
+            self._done.append(outcome)
             if conflicts or (
-                recorded and is_moved_file(root, staged, recorded.stamp_at(part), ctime)
+                recorded and is_moved_file(work.root, staged, recorded.stamp_at(part), ctime)
             ):
-                garbage.append(outcome)
+                garbage.append(staged)
             elif action != "create":
-                doubtful.append((outcome, work.inventory.owned(name)))
-            done += 1
-            work.reporter.tell("swapping", done, total)
-        _discard(work, garbage)
-        placed = {outcome.name: outcome.version for outcome in wave if outcome.version}
-        yield placed, doubtful, work.litter, work.state.clock_after(work.state.clock())
+                self._unchecked[name] = (outcome, work.inventory.owned(name))
+                retired.append(self._unchecked[name])
+            work.reporter.tell("swapping", len(self._done), total)
+        self._discard(garbage)
+        placed = [(o.name, o.version, o.part) for o in wave if o.version]
+        return placed, retired, work.litter, work.state.clock_after(work.state.clock())
 
+    def _save_edited(self, is_edited: Mapping[str, bool]) -> list[str]:
+        """Gives the other old parts."""
+        garbage = []
+        for name in is_edited:
+            outcome, _ = self._unchecked[name]
+            if is_edited[name]:
+                self.saved.append(
+                    self._work.state.save_by_moving(outcome.staged, name + outcome.part)
+                )
+            else:
+                garbage.append(outcome.staged)
+            del self._unchecked[name]
+        return garbage
 
-def _discard(work: Workspace, swapped: Sequence[Outcome]) -> None:
-    """A small install leaves its old parts to be deleted along with the staging folder."""
-    if swapped and work.pool.is_busy:
-        work.state.chores.start_deleting(_changed_folders(swapped), [o.staged for o in swapped])
+    def _discard(self, garbage: Sequence[str]) -> None:
+        """A small install leaves it to be deleted along with the staging folder."""
+        if garbage and self._work.pool.is_large:
+            self._work.state.chores.start_deleting(garbage)
 
 
 def _changed_folders(swaps: Iterable[Outcome]) -> set[str]:

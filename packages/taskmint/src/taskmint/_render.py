@@ -66,6 +66,7 @@ def render(
     `InstallError` if the disk fails. The first two leave the output as it was.
     """
     folder = os.fspath(output)
+    check_output(os.fspath(template), folder)
     source = Source(
         template,
         rows=rows,
@@ -76,7 +77,6 @@ def render(
         only=only,
         files=files,
     )
-    check_output(source.folder, folder)
     dataset, differ = Dataset(source, folder), None
     if diff:
         from taskmint._diff import Differ

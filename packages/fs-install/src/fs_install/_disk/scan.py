@@ -56,9 +56,13 @@ def scan(
     return found, stamps
 
 
-def restamped(root: int, name: str, version: Version, litter: tuple[str, ...], now: int) -> bytes:
-    """The stamps of `version`, with those it lacks filled in where the disk agrees with it."""
+def restamped(
+    root: int, name: str, version: Version, part: str, litter: tuple[str, ...], now: int
+) -> bytes:
+    """The stamps after `part` was swapped. Those lacking are taken where the disk agrees."""
     shape, stamps = version.shape, version.stamp_list()
+    # A rename changes the signature of what it moves, and of the folder that it moves into.
+    stamps[shape.index[part]] = stamps[shape.index[part.rpartition("/")[0]]] = NO_STAMP
     digests = shape.digests.unpack(version.digests)
     for index in [index for index, stamp in enumerate(stamps) if stamp == NO_STAMP]:
         (suffix, mode), digest = shape.nodes[index], digests[index]

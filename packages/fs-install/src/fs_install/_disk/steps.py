@@ -1,12 +1,11 @@
 """The steps of an install that take a batch of entries."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from fs_install._disk import decide
 from fs_install._disk.scan import restamped, scan
-from fs_install._disk.survey import NO_STAMP
 from fs_install._disk.version import Stamps, Tree, Version, pickled_by_position
 from fs_install._disk.write import Source, write_file, write_tree
 
@@ -28,12 +27,16 @@ class Outcome(NamedTuple):
     name: str
     action: Literal["none", "create", "update", "remove"]
     version: Version | None
-    """The entry afterwards, with the stamps that are known already."""
+    """The entry afterwards, with the stamps from before its swap."""
     part: str = ""
     """The suffix that the swap replaces."""
     staged: str = ""
     """Where the new part waits, and where the old one lands."""
     conflicts: Sequence[str] = ()
+
+
+Retired = tuple[Outcome, Sequence[Version]]
+"""An outcome whose old part is swapped out, and its job's `owned`."""
 
 
 def prepare(
@@ -67,26 +70,27 @@ def _prepare(root: int, job: Job, litter: tuple[str, ...], now: int, staged: str
         write_file(root, staged, sources[version.shape.files.index(part)], *wanted[part])
     elif staged:
         stamps = write_tree(root, staged, version, sources)
-    # A rename changes the signature of what it moves, and of the folder that it moves into.
-    stamps[part] = stamps[part.rpartition("/")[0]] = NO_STAMP
     action: Literal["create", "update"] = "update" if found else "create"
     return Outcome(name, action, version.with_stamps(stamps), part, staged, conflicts)
 
 
 def settle(
     root: int,
-    placed: dict[str, Version],
-    retired: Sequence[tuple[Outcome, Sequence[Version]]],
+    placed: Iterable[tuple[str, Version, str]],
+    retired: Iterable[Retired],
     litter: tuple[str, ...],
     now: int,
 ) -> tuple[dict[str, bytes], dict[str, bool]]:
-    """After the swaps: the stamps of each entry that was `placed` and, for each `(outcome, owned
-    versions)`, whether the `retired` part was edited since it was checked.
-    """
-    return (
-        {name: restamped(root, name, version, litter, now) for name, version in placed.items()},
-        {outcome.name: _was_edited(root, outcome, owned, litter) for outcome, owned in retired},
-    )
+    """After the swaps: the stamps of each `(name, version, part)` in `placed`, and the `edits`."""
+    stamps = {
+        name: restamped(root, name, version, part, litter, now) for name, version, part in placed
+    }
+    return stamps, edits(root, retired, litter)
+
+
+def edits(root: int, retired: Iterable[Retired], litter: tuple[str, ...]) -> dict[str, bool]:
+    """By name, whether the old part was edited since it was checked."""
+    return {outcome.name: _was_edited(root, outcome, owned, litter) for outcome, owned in retired}
 
 
 def _was_edited(

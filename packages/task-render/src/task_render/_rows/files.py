@@ -14,6 +14,7 @@ from task_render._rows.json_rows import count_json_lines, json_lines, json_value
 from task_render._rows.text import decoded_chunks
 
 STANDARD_INPUT = "-"
+Signature = tuple[int, int, int, int]
 _GZIP_MAGIC = b"\x1f\x8b"
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
@@ -34,8 +35,13 @@ def format_suffix(path: str) -> str:
     return os.path.splitext(path.lower().removesuffix(".gz"))[1]
 
 
+def signature_of(descriptor: int) -> Signature:
+    status = os.fstat(descriptor)
+    return status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns
+
+
 @contextmanager
-def open_rows(path: str, encoding: str | None) -> Iterator[RowFile]:
+def open_rows(path: str, encoding: str | None) -> Iterator[tuple[RowFile, Signature]]:
     suffix = format_suffix(path)
     if suffix in _SPREADSHEETS:
         raise refusal("a workbook can't be read.", path, fix="Save the sheet as CSV.")
@@ -43,10 +49,11 @@ def open_rows(path: str, encoding: str | None) -> Iterator[RowFile]:
     name = "<stdin>" if is_input else path
     with _failing_as_refusal(name), ExitStack() as stack:
         file = stack.enter_context(_unchanging(0 if is_input else path, name))
+        signature = signature_of(file.fileno())
         if suffix == ".parquet":
             from task_render._rows.parquet_rows import ParquetRows
 
-            yield ParquetRows(file, name)
+            yield ParquetRows(file, name), signature
             return
         stream: io.BufferedIOBase = file
         if file.peek(2).startswith(_GZIP_MAGIC):
@@ -54,7 +61,7 @@ def open_rows(path: str, encoding: str | None) -> Iterator[RowFile]:
 
             stream = stack.enter_context(gzip.GzipFile(fileobj=file))
         chunks = decoded_chunks(stream, name, encoding)
-        yield _TextRows(file, name, ".jsonl" if is_input else suffix, chunks)
+        yield _TextRows(file, name, ".jsonl" if is_input else suffix, chunks), signature
 
 
 class _TextRows:

@@ -10,7 +10,6 @@ from harbor_names import NamingError, checked_task_id, collision_key
 from task_render._limits import MAX_ROWS
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
 from task_render._rows.fields import NO_ID, BadRowError, id_and_fields
-from task_render._rows.fingerprint import Fingerprinter
 from task_render._rows.sources import RowsInput, RowSource
 from task_render._rows.values import plain
 from templating import Pattern, did_you_mean
@@ -58,7 +57,6 @@ class RowReader:
         self._seen: dict[str, tuple[str, str, int]] = {}
         self._rows_read = 0
         self._counted = False
-        self._fingerprinter = Fingerprinter()
 
     @property
     def is_partial(self) -> bool:
@@ -67,8 +65,8 @@ class RowReader:
     def fingerprint(self) -> str:
         """Equal only if `read` gives the same rows. Empty if that can't be told without reading."""
         runs_code = self._computed or not (self._task_id is None or type(self._task_id) is Pattern)
-        files = not (runs_code or self.is_partial) and self._fingerprinter.of(self.source.paths)
-        return repr((files, self.source.encoding, self._task_id)) if files else ""
+        records = "" if runs_code or self.is_partial else self.source.fingerprint()
+        return records and f"{records} {self._task_id!r}"
 
     def estimate(self) -> int | None:
         """About how many rows will be chosen, if that can be told."""

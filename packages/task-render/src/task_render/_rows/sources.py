@@ -7,7 +7,8 @@ from typing import Any
 
 from task_render._limits import MAX_ROWS
 from task_render._problems import Problems, refusal
-from task_render._rows.files import RowFile, open_rows
+from task_render._rows.files import RowFile, Signature, open_rows
+from task_render._rows.fingerprint import fingerprints
 from task_render._rows.values import plain_records
 
 StrPath = str | os.PathLike[str]
@@ -19,12 +20,13 @@ class RowSource:
     """Yields `(source, line, value)` once. For Parquet and Python, the line is the position."""
 
     def __init__(self, rows: RowsInput, encoding: str | None) -> None:
-        self.encoding = encoding
+        self._encoding = encoding
         self._paths: list[str] | None = None
         self._length: int | None = None
         self._sizes: list[int] = []
         self._file: RowFile | None = None
         self._index = 0
+        self._opened: list[Signature] = []
         self._rows: Iterable[Any] = [rows] if isinstance(rows, (str, os.PathLike)) else rows
         if isinstance(rows, Mapping) or hasattr(rows, "iloc") or not _is_iterable(self._rows):
             fix = 'Pass paths or mappings: one split of a DatasetDict, or frame.to_dict("records").'
@@ -54,6 +56,11 @@ class RowSource:
     def name(self) -> str:
         return ", ".join(self.paths) or _FROM_PYTHON
 
+    def fingerprint(self) -> str:
+        """Equal only if the records are. Empty if that can't be told without reading them."""
+        files = fingerprints(self.paths, self._opened)
+        return repr((files, self._encoding)) if files else ""
+
     def estimate(self, rows_read: int) -> int | None:
         """About how many rows there are in all, if that can be told."""
         if not self.paths:
@@ -68,7 +75,7 @@ class RowSource:
         """Count them without rendering any. Only for a source that has an `estimate`."""
         total = self._length or 0
         for path in self.paths:
-            with open_rows(path, self.encoding) as file:
+            with open_rows(path, self._encoding) as (file, _):
                 for count in file.counts():
                     if (total := total + count) > MAX_ROWS:
                         return True
@@ -81,8 +88,9 @@ class RowSource:
             yield _FROM_PYTHON, position, value
         self._sizes = [os.path.getsize(path) if os.path.isfile(path) else 0 for path in self.paths]
         for index, path in enumerate(self.paths):
-            with open_rows(path, self.encoding) as file:
+            with open_rows(path, self._encoding) as (file, signature):
                 self._index, self._file = index, file
+                self._opened.append(signature)
                 try:
                     for line, value in file.records(problems):
                         yield file.name, line, value
