@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fs_install._disk import system
 from fs_install._disk.version import Version
 from fs_install._disk.write import write_tree
-from fs_install._entry import Entry, StrPath, checked_name
+from fs_install._entry import Entry, StrPath, checked_name, sources_of
 from fs_install._errors import Conflict, ConflictError, failing_as_install_error
 
 
@@ -21,6 +21,6 @@ def create(folder: StrPath, entries: Iterable[Entry]) -> None:
                 raise ConflictError(path, tuple(taken))
             for entry in new:
                 version = Version(entry.layout.shape, entry.digests)
-                write_tree(root, checked_name(entry.name), version, entry.sources())
+                write_tree(root, checked_name(entry.name), version, sources_of(entry.contents))
         finally:
             os.close(root)

@@ -146,14 +146,15 @@ class Entry:
         """The SHA-256 of the file at `index` in `layout.files`."""
         return self.digests[index * DIGEST_BYTES : (index + 1) * DIGEST_BYTES]
 
-    def sources(self) -> list[bytes | str]:
-        """For each file, its bytes or the path that they are copied from."""
-        return [c if isinstance(c, bytes) else c.source for c in self.contents]
-
     def read(self, path: str = "") -> bytes:
         """The bytes of one of `layout.files`."""
         content = self.contents[self.layout.files.index(path)]
         return content if isinstance(content, bytes) else content.read()
+
+
+def sources_of(contents: Iterable[bytes | Content]) -> list[bytes | str]:
+    """For each, its bytes or the path that they are copied from."""
+    return [c if isinstance(c, bytes) else c.source for c in contents]
 
 
 def checked_name(name: str) -> str:

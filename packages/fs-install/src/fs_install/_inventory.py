@@ -1,9 +1,8 @@
 """What is in the folder now, and how much of it the record can vouch for."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
-from fs_install._disk.steps import Job
 from fs_install._disk.survey import survey
 from fs_install._disk.version import Version
 from fs_install._entry import STATE_FOLDER
@@ -60,12 +59,6 @@ class Inventory:
     def owned(self, name: str) -> list[Version]:
         recorded = [self.recorded[name]] if name in self.recorded else []
         return recorded + self.journal.get(name, [])
-
-    def job(self, name: str, wanted: Version | None, sources: Sequence[bytes | str]) -> Job:
-        if name not in self.names:
-            return Job(name, wanted, sources, (), "absent")
-        state = self.as_recorded(name)
-        return Job(name, wanted, sources, self.owned(name), "as recorded" if state else "unknown")
 
     def record_matches(self, keys: Mapping[str, str]) -> bool:
         """Whether the record has these keys, and no entry that is gone."""

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import attrs
 
-from fs_install._disk.steps import Job, Outcome, prepare
+from fs_install._disk.decide import only_changed_file
+from fs_install._disk.steps import Job, Outcome, Patch, prepare
 from fs_install._disk.version import Version
-from fs_install._entry import Entry, checked_name
+from fs_install._entry import Content, Entry, checked_name, sources_of
 from fs_install._errors import Conflict, InstallError, failing_as_install_error
 from fs_install._installed import Installed
 from fs_install._inventory import Inventory
@@ -77,7 +78,7 @@ class Preparation:
         key_holds = key and not self._kept and (is_settled or key_of_all() == key)
         return self._judged(outcomes, key if key_holds else "")
 
-    def _jobs(self, entries: Iterable[Entry]) -> Iterator[tuple[Job, int]]:
+    def _jobs(self, entries: Iterable[Entry]) -> Iterator[tuple[Job | Patch, int]]:
         """What the record alone can't settle, each with its weight in paths."""
         wanted, inventory = self._wanted, self.inventory
         for entry in entries:
@@ -87,10 +88,7 @@ class Preparation:
             wanted[name] = entry.key
             current = inventory.as_recorded(name)
             if not current or current.digests != entry.digests or current.shape.nodes != nodes:
-                version = Version(entry.layout.shape, entry.digests)
-                job = inventory.job(checked_name(name), version, entry.sources())
-                size = sum([len(c) if isinstance(c, bytes) else c.size for c in entry.contents])
-                yield job, len(nodes) + size // _BYTES_PER_PATH
+                yield self._change(entry, current)
             self.reporter.tell("staging", len(wanted))
 
         for name in sorted(inventory.names - wanted.keys()):
@@ -98,9 +96,26 @@ class Preparation:
             if self.policy.keep(path):
                 self._kept.append(name)
             elif owned or self.policy.claim(path):
-                yield inventory.job(name, None, []), len(owned[0].shape.nodes) if owned else 1
+                yield self._job(name, None, ()), len(owned[0].shape.nodes) if owned else 1
 
-    def _with_staging(self, batches: Iterable[list[Job]]) -> Iterator[tuple[object, ...]]:
+    def _change(self, entry: Entry, current: Version | None) -> tuple[Job | Patch, int]:
+        name, shape = checked_name(entry.name), entry.layout.shape
+        wanted = Version(shape, entry.digests, current.stamps if current else b"")
+        if current and (part := only_changed_file(current, wanted)):
+            contents = [entry.contents[shape.files.index(part)]]
+            return Patch(name, wanted, part, *sources_of(contents)), _weight(4, contents)
+        return self._job(name, wanted, entry.contents), _weight(len(shape.nodes), entry.contents)
+
+    def _job(self, name: str, wanted: Version | None, contents: Iterable[bytes | Content]) -> Job:
+        inventory, sources = self.inventory, sources_of(contents)
+        if name not in inventory.names:
+            return Job(name, wanted, sources, (), "absent")
+        state = inventory.as_recorded(name)
+        return Job(
+            name, wanted, sources, inventory.owned(name), "as recorded" if state else "unknown"
+        )
+
+    def _with_staging(self, batches: Iterable[list[Job | Patch]]) -> Iterator[tuple[object, ...]]:
         now = 0
         for number, jobs in enumerate(batches):
             if self.state and not number:
@@ -129,3 +144,8 @@ class Preparation:
                     conflicts.append(Conflict(name, tuple(name + suffix for suffix in edited)))
             settled.append(outcome)
         return Changes(self._wanted, key, settled, self._kept, conflicts, to_save)
+
+
+def _weight(paths: int, contents: Iterable[bytes | Content]) -> int:
+    size = sum([len(c) if isinstance(c, bytes) else c.size for c in contents])
+    return paths + size // _BYTES_PER_PATH

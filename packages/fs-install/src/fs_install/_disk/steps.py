@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import Literal, NamedTuple
 
 from fs_install._disk import decide
@@ -23,6 +24,17 @@ class Job(NamedTuple):
 
 
 @pickled_by_position
+class Patch(NamedTuple):
+    """An entry that is as recorded, and in which the file `part` alone is to change."""
+
+    name: str
+    wanted: Version
+    """With the recorded stamps."""
+    part: str
+    source: Source
+
+
+@pickled_by_position
 class Outcome(NamedTuple):
     name: str
     action: Literal["none", "create", "update", "remove"]
@@ -40,15 +52,25 @@ Retired = tuple[Outcome, Sequence[Version]]
 
 
 def prepare(
-    root: int, jobs: Sequence[Job], litter: tuple[str, ...], now: int, staging: str | None
+    root: int, jobs: Sequence[Job | Patch], litter: tuple[str, ...], now: int, staging: str | None
 ) -> list[Outcome]:
     """Decide each job and, unless `staging` is None, stage its change in that new folder."""
     if staging:
         os.mkdir(staging, dir_fd=root)
+    places = (f"{staging}/{index}" if staging else "" for index in count())
     return [
-        _prepare(root, job, litter, now, f"{staging}/{index}" if staging else "")
-        for index, job in enumerate(jobs)
+        _patch(root, job, staged)
+        if isinstance(job, Patch)
+        else _prepare(root, job, litter, now, staged)
+        for job, staged in zip(jobs, places, strict=False)
     ]
+
+
+def _patch(root: int, patch: Patch, staged: str) -> Outcome:
+    name, version, part, source = patch
+    if staged:
+        write_file(root, staged, source, *version.file_at(part))
+    return Outcome(name, "update", version, part, staged)
 
 
 def _prepare(root: int, job: Job, litter: tuple[str, ...], now: int, staged: str) -> Outcome:
@@ -65,13 +87,11 @@ def _prepare(root: int, job: Job, litter: tuple[str, ...], now: int, staged: str
     if found == wanted:
         return Outcome(name, "none", version.with_stamps(stamps))
 
-    part = "" if conflicts else decide.part_to_swap(found, wanted)
-    if staged and part:
-        write_file(root, staged, sources[version.shape.files.index(part)], *wanted[part])
-    elif staged:
-        stamps = write_tree(root, staged, version, sources)
-    action: Literal["create", "update"] = "update" if found else "create"
-    return Outcome(name, action, version.with_stamps(stamps), part, staged, conflicts)
+    if not conflicts and (part := decide.part_to_swap(found, wanted)):
+        source = sources[version.shape.files.index(part)]
+        return _patch(root, Patch(name, version.with_stamps(stamps), part, source), staged)
+    version = version.with_stamps(write_tree(root, staged, version, sources) if staged else {})
+    return Outcome(name, "update" if found else "create", version, "", staged, conflicts)
 
 
 def settle(

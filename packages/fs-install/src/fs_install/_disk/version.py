@@ -40,6 +40,11 @@ class Version(NamedTuple):
     def stamp_map(self) -> Stamps:
         return dict(zip(self.shape.index, self.stamp_list(), strict=True))
 
+    def file_at(self, suffix: str) -> tuple[int, bytes]:
+        """Its mode and digest."""
+        index = self.shape.index[suffix]
+        return self.shape.nodes[index][1], self.shape.digests.unpack(self.digests)[index]
+
     def stamp_at(self, suffix: str) -> int:
         index = self.shape.index.get(suffix)
         return NO_STAMP if index is None else self.stamp_list()[index]
