@@ -76,10 +76,10 @@ def bare(template: Path, output: Path) -> None:
                     _write_and_stat(task, folders, files)
             os._exit(0)
     while cores:
-        system.flush_file_system(root)
+        system.start_flushing(root)
         cores -= bool(os.waitpid(-1, os.WNOHANG)[0])
         time.sleep(0.01)
-    system.flush_file_system(root)
+    system.start_flushing(root)
     for task in staged:
         os.rename(task, os.path.basename(task))
     os.fsync(root)

@@ -126,33 +126,21 @@ def test_an_old_file_is_deleted_only_after_its_swap_is_flushed(tmp_path, monkeyp
         return entries({str(n): {"a": text, "b": b""} for n in range(count)})
 
     install(tmp_path / "out", site(b"old"))
-    swapped, durable, deleted = set(), set(), {}
-    exchange, unlink = system.exchange, os.unlink
+    entry_of = {(tmp_path / f"out/{n}/a").stat().st_ino: str(n) for n in range(count)}
+    durable, deleted = set(), {}
+    flush, unlink = system.flush, os.unlink
 
-    def exchanging(root, staged, parent, name):
-        inode = os.lstat(name, dir_fd=parent).st_ino
-        exchange(root, staged, parent, name)
-        swapped.add(inode)
-
-    def flushing(flush, covers_swaps):
-        def call(descriptor):
-            before = swapped.copy()
-            flush(descriptor)
-            durable.update(before if covers_swaps(descriptor) else ())
-
-        return call
-
-    def is_the_one_entry(descriptor):
-        return count == 1 and os.path.samestat(os.fstat(descriptor), os.stat(tmp_path / "out/0"))
+    def flushing(root, paths):
+        paths = list(paths)
+        flush(root, paths)
+        durable.update(paths)
 
     def unlinking(path, *, dir_fd):
-        if (inode := os.lstat(path, dir_fd=dir_fd).st_ino) in swapped:
-            deleted.setdefault(inode, inode in durable)
+        if (inode := os.lstat(path, dir_fd=dir_fd).st_ino) in entry_of:
+            deleted.setdefault(inode, entry_of[inode] in durable)
         unlink(path, dir_fd=dir_fd)
 
-    monkeypatch.setattr(system, "exchange", exchanging)
-    monkeypatch.setattr(system, "flush_file_system", flushing(system.flush_file_system, bool))
-    monkeypatch.setattr(os, "fsync", flushing(os.fsync, is_the_one_entry))
+    monkeypatch.setattr(system, "flush", flushing)
     monkeypatch.setattr(os, "unlink", unlinking)
     install(tmp_path / "out", site(b"new"), jobs=1)
     monkeypatch.undo()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack
 
 from fs_install._commit import commit
 from fs_install._entry import STATE_FOLDER, StrPath
@@ -80,24 +80,22 @@ def _run(
     # With no folder every entry is absent, so no step ever touches the descriptor.
     pool = Pool(folder, -1, 1) if root is None else Pool(folder, root, jobs)
     inventory, state = Inventory(), None
-    try:
+    with ExitStack() as cleanup:
         if root is not None:
             with failing_as_install_error(folder):
                 state = StateFolder(folder, root, policy.litter)
-                if state.is_obstructed and not force:
-                    raise ConflictError(folder, (Conflict(STATE_FOLDER),))
+            if state.is_obstructed and not force:
+                raise ConflictError(folder, (Conflict(STATE_FOLDER),))
+            cleanup.callback(state.close_staging)
+            cleanup.callback(pool.stop)
+            with failing_as_install_error(folder):
                 inventory.load(root, state, pool)
         staging = state if write else None
         changes = Preparation(folder, staging, inventory, policy, pool, reporter).run(entries, key)
         if changes.conflicts and not force:
             raise ConflictError(folder, tuple(changes.conflicts))
-        if not write or root is None or state is None:
+        if root is None or staging is None:
             return changes.report()
         with failing_as_install_error(folder):
-            work = Workspace(folder, root, state, inventory, policy.litter, pool, reporter)
+            work = Workspace(folder, root, staging, inventory, policy.litter, pool, reporter)
             return commit(work, changes)
-    finally:
-        pool.stop()
-        if state:
-            with suppress(OSError):  # The next install clears what this one can't.
-                state.close_staging()

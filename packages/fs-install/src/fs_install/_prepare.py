@@ -72,7 +72,7 @@ class Preparation:
         for done in self.pool.map(prepare, self._with_staging(batches)):
             outcomes += done
             if self.state and self.pool.is_large:
-                self.state.chores.start_flushing()
+                self.state.flush_early()
         self.reporter.tell("staging", len(self._wanted), len(self._wanted))
         # The entries may have been made from inputs that changed after the key was taken.
         key_holds = key and not self._kept and (is_settled or key_of_all() == key)

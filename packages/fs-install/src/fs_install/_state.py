@@ -13,6 +13,7 @@ from fs_install._disk import system
 from fs_install._disk.scan import OPEN_FILE
 from fs_install._disk.write import delete, write_file
 from fs_install._entry import STATE_FOLDER
+from fs_install._sweeper import Sweeper
 
 RECORD = f"{STATE_FOLDER}/record"
 JOURNAL = f"{STATE_FOLDER}/journal"
@@ -31,7 +32,8 @@ class StateFolder:
         self._kind = self._kind_of(STATE_FOLDER)
         self._staging_is_open = False
         self._undo_creation = False
-        self.chores = Chores(root)
+        self._early_flush = Chores()
+        self.sweeper = Sweeper(root)
 
     @property
     def is_obstructed(self) -> bool:
@@ -71,14 +73,21 @@ class StateFolder:
         if not self._kind_of(_GITIGNORE):
             self._replace(_GITIGNORE, b"*\n")
 
+    def flush_early(self) -> None:
+        """Let the disk work on what is staged while more is being written."""
+        if self._early_flush.is_idle:
+            self._early_flush.start(lambda: system.start_flushing(self._root))
+
     def hold(self) -> None:
         """From now on the folder knows of entries, so it must stay whatever happens."""
         self._undo_creation = False
 
     def close_staging(self) -> None:
-        self.chores.finish()
+        self.sweeper.finish()
+        self._early_flush.wait()
         if self._staging_is_open:
-            delete(self._root, STATE_FOLDER if self._undo_creation else STAGING)
+            with suppress(OSError):  # The next install clears what this one can't.
+                delete(self._root, STATE_FOLDER if self._undo_creation else STAGING)
 
     def clock(self) -> int:
         """The time that the file system would give a change made now."""

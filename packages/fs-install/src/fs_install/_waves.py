@@ -3,12 +3,11 @@
 While one wave is swapped, workers settle those before it and threads delete what they replaced.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import attrs
 
-from fs_install._disk import system
 from fs_install._disk.steps import Outcome, Retired, edits, settle
 from fs_install._disk.survey import changed_at, is_moved_file
 from fs_install._swap import swap
@@ -25,12 +24,11 @@ class Waves:
     saved: list[str] = attrs.Factory(list)
     """Where the old parts are that had been edited since they were checked."""
     not_atomic: list[str] = attrs.Factory(list)
-    _done: list[Outcome] = attrs.Factory(list)
     _unchecked: dict[str, Retired] = attrs.Factory(dict)
 
     def swap_all(self, swaps: Sequence[Outcome]) -> None:
         """Put each change in place, for good."""
-        work = self._work
+        work, sweeper = self._work, self._work.state.sweeper
         waves = work.pool.batches((outcome, self._weight(outcome)) for outcome in swaps)
         try:
             for stamps, edited in work.pool.map(settle, (self._swap(w, len(swaps)) for w in waves)):
@@ -40,9 +38,9 @@ class Waves:
             # The old parts are about to be deleted, along with the rest of what was staged.
             with suppress(OSError):
                 self._save_edited(edits(work.root, self._unchecked.values(), work.litter))
-                system.flush(work.root, _changed_folders(self._done))
+                sweeper.flush(sweeper.swaps)
             raise
-        system.flush(work.root, _changed_folders(swaps))
+        sweeper.flush(sweeper.swaps)
 
     def _weight(self, outcome: Outcome) -> int:
         old = None if outcome.part else self._work.inventory.recorded.get(outcome.name)
@@ -50,14 +48,14 @@ class Waves:
 
     def _swap(self, wave: Sequence[Outcome], total: int) -> tuple[object, ...]:
         """Gives the arguments that `settle` needs for the wave."""
-        work, garbage, retired = self._work, [], []
+        work, sweeper, garbage, retired = self._work, self._work.state.sweeper, [], []
         for outcome in wave:
             name, action, _, part, staged, conflicts = outcome
             recorded = work.inventory.recorded.get(name)
             ctime = changed_at(work.root, name + part) if recorded else 0
             if not swap(work.folder, work.root, outcome):
                 self.not_atomic.append(name)
-            self._done.append(outcome)
+            sweeper.note_swap(name + part)
             if conflicts or (
                 recorded and is_moved_file(work.root, staged, recorded.stamp_at(part), ctime)
             ):
@@ -65,7 +63,7 @@ class Waves:
             elif action != "create":
                 self._unchecked[name] = (outcome, work.inventory.owned(name))
                 retired.append(self._unchecked[name])
-            work.reporter.tell("swapping", len(self._done), total)
+            work.reporter.tell("swapping", sweeper.swaps, total)
         self._discard(garbage)
         placed = [(o.name, o.version, o.part) for o in wave if o.version]
         return placed, retired, work.litter, work.state.clock_after(work.state.clock())
@@ -87,8 +85,4 @@ class Waves:
     def _discard(self, garbage: Sequence[str]) -> None:
         """A small install leaves it to be deleted along with the staging folder."""
         if garbage and self._work.pool.is_large:
-            self._work.state.chores.start_deleting(garbage)
-
-
-def _changed_folders(swaps: Iterable[Outcome]) -> set[str]:
-    return {(outcome.name + outcome.part).rpartition("/")[0] or "." for outcome in swaps}
+            self._work.state.sweeper.start_deleting(garbage)

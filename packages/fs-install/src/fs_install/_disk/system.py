@@ -69,7 +69,7 @@ def spread_children(parent: int, path: str) -> None:
     Writers then share no bitmap or inode table with each other, or with a flush under way.
     """
     if sys.platform == "linux":
-        with suppress(OSError), opened(parent, path) as folder:
+        with suppress(OSError), _opened(parent, path) as folder:
             flags = array("L", [0])
             fcntl.ioctl(folder, _GET_FLAGS, flags)
             flags[0] |= _TOP_FOLDER
@@ -77,7 +77,7 @@ def spread_children(parent: int, path: str) -> None:
 
 
 @contextmanager
-def opened(parent: int, path: str) -> Iterator[int]:
+def _opened(parent: int, path: str) -> Iterator[int]:
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK, dir_fd=parent)
     try:
         yield descriptor
@@ -85,8 +85,11 @@ def opened(parent: int, path: str) -> Iterator[int]:
         os.close(descriptor)
 
 
-def flush_file_system(root: int) -> None:
-    _call("syncfs", ".", root)
+def start_flushing(root: int) -> None:
+    """A head start for `flush`, which is the one that reports errors."""
+    # The kernel tells each open file of a write error once, so `root` itself won't do.
+    with _opened(root, ".") as own:
+        _call("syncfs", ".", own)
 
 
 def flush(root: int, paths: Iterable[str]) -> None:
@@ -94,11 +97,11 @@ def flush(root: int, paths: Iterable[str]) -> None:
     remaining = iter(paths)
     first = list(islice(remaining, _MOST_FLUSHED_SINGLY + 1))
     if len(first) > _MOST_FLUSHED_SINGLY and sys.platform == "linux":
-        flush_file_system(root)
+        _call("syncfs", ".", root)
         return
     for path in chain(first, remaining):
         try:
-            with opened(root, path) as file:
+            with _opened(root, path) as file:
                 os.fsync(file)
         except PermissionError:  # Only a descriptor can be flushed, and this one is not to be had.
             os.sync()
