@@ -5,7 +5,7 @@ import shutil
 import pytest
 from folders import entries, read
 
-from fs_install import ConflictError, Entry, Layout, Policy, install, plan
+from fs_install import ConflictError, Entry, Policy, install, plan
 
 SITE = {"b": {"x": b"1"}, "a": b"1"}
 
@@ -18,7 +18,7 @@ def test_a_key_spares_making_an_entry_only_while_that_is_safe(tmp_path):
             if entry := installed.made_from("page", key):
                 return [entry]
             made.append(key)
-            return [Entry.from_layout("page", Layout.folder([("a", 0o644)]), [b"same"], key)]
+            return [Entry.folder("page", {"a": b"same"}, key=key)]
 
         return install(tmp_path / "out", wanted)
 

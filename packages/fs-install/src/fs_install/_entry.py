@@ -110,9 +110,9 @@ class Entry:
         return cls(checked_name(name), layout, tuple(contents), b"".join(digests), key)
 
     @classmethod
-    def file(cls, name: str, content: bytes | Content, *, mode: int = 0o644) -> Self:
+    def file(cls, name: str, content: bytes | Content, *, mode: int = 0o644, key: str = "") -> Self:
         """A single file."""
-        return cls.from_layout(name, shared_layout((("", FILE | mode & 0o777),)), [content])
+        return cls.from_layout(name, shared_layout((("", FILE | mode & 0o777),)), [content], key)
 
     @classmethod
     def folder(
@@ -121,10 +121,11 @@ class Entry:
         files: Mapping[str, bytes | Content],
         *,
         modes: Mapping[str, int] | None = None,
+        key: str = "",
     ) -> Self:
         """A folder of `files` by relative path, with mode 644 unless `modes` says otherwise."""
         layout = Layout.folder((path, (modes or {}).get(path, 0o644) & 0o777) for path in files)
-        return cls.from_layout(name, layout, list(files.values()))
+        return cls.from_layout(name, layout, list(files.values()), key)
 
     @classmethod
     def from_path(cls, path: StrPath, name: str | None = None) -> Self:
