@@ -159,7 +159,7 @@ def test_late_edits_are_saved_though_a_later_swap_fails(tmp_path, change):
             (out / "new").touch()
 
     wanted = dict.fromkeys([*names, "new"], files | change)
-    with pytest.raises(InstallError, match="File exists"):
+    with pytest.raises(InstallError, match=r"File exists; edited.*/0(/a)?, .*/599"):
         install(out, entries(wanted), jobs=2, progress=interfere)
     assert sorted(p.read_bytes() for p in out.glob(".fs-install/saved/*/*/a")) == [
         b"late",

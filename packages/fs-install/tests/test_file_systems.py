@@ -17,6 +17,7 @@ from fs_install._disk import system
 OLD = {"file": b"1", "folder": {"a": b"1", "d/b": b"1"}, "gone": {"d/a": b"1"}}
 NEW = {"file": b"2", "folder": {"a": b"2", "d/b": b"2"}, "new": {"a": b"2"}}
 CLONE_NEWNS, CLONE_NEWUSER, CANNOT = 0x20000, 0x10000000, 77
+CAPABILITIES_V3 = 0x20080522
 
 
 def with_mounts(mounts, check):
@@ -100,16 +101,41 @@ def test_without_an_exchange_the_report_says_so(tmp_path, monkeypatch, code):
     assert read(tmp_path / "out") == NEW
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="permissions don't bind root")
-def test_permissions_that_bind_an_ordinary_user(tmp_path):
+def as_ordinary_user(check):
+    """Root runs it with no capabilities, so that permissions bind it too."""
+
+    def child():
+        if os.geteuid() == 0:
+            header, nothing = (ctypes.c_uint32 * 2)(CAPABILITIES_V3, 0), (ctypes.c_uint32 * 6)()
+            assert ctypes.CDLL(None).capset(header, nothing) == 0
+        check()
+
+    assert in_child(child) == 0
+
+
+def test_a_read_only_parent_and_read_only_litter(tmp_path):
     out, policy = tmp_path / "parent/out", Policy(litter="cache")
     out.mkdir(parents=True)
     out.parent.chmod(0o555)
-    install(out, entries(OLD))
-    (out / "gone/cache/deep").mkdir(parents=True)
-    (out / "gone/cache").chmod(0o500)
-    install(out, entries(NEW), policy=policy)
-    assert (read(out), state_files(out)) == (NEW, [".gitignore", "record"])
-    with pytest.raises(InstallError, match="parent/other: Permission denied"):
-        install(tmp_path / "parent/other", [])
+
+    def check():
+        install(out, entries(OLD))
+        (out / "gone/cache/deep").mkdir(parents=True)
+        (out / "gone/cache").chmod(0o500)
+        install(out, entries(NEW), policy=policy)
+        assert (read(out), state_files(out)) == (NEW, [".gitignore", "record"])
+        with pytest.raises(InstallError, match="parent/other: Permission denied"):
+            install(tmp_path / "parent/other", [])
+
+    as_ordinary_user(check)
     out.parent.chmod(0o755)
+
+
+@pytest.mark.parametrize("wanted", [NEW, {"folder": {"a": b"1", "d/b": b"2"}}])
+def test_entries_whose_folders_were_made_read_only(tmp_path, wanted):
+    out = tmp_path / "out"
+    install(out, entries(OLD))
+    for folder in ("folder", "folder/d", "gone", "gone/d"):
+        (out / folder).chmod(0o555)
+    as_ordinary_user(lambda: install(out, entries(wanted)))
+    assert (read(out), state_files(out)) == (wanted, [".gitignore", "record"])

@@ -129,6 +129,17 @@ def test_in_a_large_install_just_the_late_edits_are_saved(tmp_path, change):
     assert state_files(out) == [".gitignore", "record", "saved"]
 
 
+def test_the_saved_copy_of_an_overwritten_entry_has_its_last_edit(out):
+    def edit_again(update):
+        if update.phase == "flushing":
+            (out / "index.html").write_bytes(b"second")
+
+    (out / "index.html").write_bytes(b"first")
+    policy = Policy(overwrite="index.html")
+    report = install(out, entries(SITE), policy=policy, progress=edit_again)
+    assert ([path.read_bytes() for path in report.saved], read(out)) == ([b"second"], SITE)
+
+
 def test_a_file_that_appears_while_an_install_runs_is_not_replaced(out):
     def appear(update):
         if update.phase == "flushing":

@@ -1,6 +1,6 @@
 """Threads for work that mostly waits for the disk, while the install goes on.
 
-It is only ever a head start. The install does the same work later, and then an error counts.
+An `OSError` just ends a chore. Its owner finishes the work later, and then an error counts.
 """
 
 from collections.abc import Callable

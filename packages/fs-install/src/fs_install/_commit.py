@@ -27,20 +27,20 @@ def commit(work: Workspace, changes: Changes) -> Report:
     # Removals go first: where case is ignored, one may free the name that another needs.
     swaps = [outcome for outcome in outcomes if outcome.action == "remove"]
     swaps += [outcome for outcome in outcomes if outcome.action in ("create", "update")]
-    saved = [work.state.save_by_copying(name) for name in changes.to_save]
+    copies = {name: work.state.save_by_copying(name) for name in changes.to_save}
     if swaps:
-        swaps = _make_durable(work, swaps, saved)
+        swaps = _make_durable(work, swaps, copies.values())
 
     with interrupts_deferred():
         work.state.hold()
-        waves = Waves(work)
+        waves = Waves(work, copies)
         waves.swap_all(swaps)
         _write_record(work, changes, waves.stamps)
-    paths = tuple(Path(work.folder, place) for place in saved + waves.saved)
+    paths = tuple(Path(work.folder, place) for place in [*copies.values(), *waves.saved])
     return attrs.evolve(report, saved=paths, not_atomic=tuple(waves.not_atomic))
 
 
-def _make_durable(work: Workspace, swaps: list[Outcome], saved: Sequence[str]) -> list[Outcome]:
+def _make_durable(work: Workspace, swaps: list[Outcome], saved: Iterable[str]) -> list[Outcome]:
     """Flush what is staged, and a journal that says it is ours once it is in place."""
     work.reporter.tell("flushing")
     staged_by = work.state.clock()
@@ -54,7 +54,7 @@ def _make_durable(work: Workspace, swaps: list[Outcome], saved: Sequence[str]) -
     return [o._replace(version=o.version and o.version.without_stamps()) for o in swaps]
 
 
-def _staged_paths(folder: str, swaps: Sequence[Outcome], saved: Sequence[str]) -> Iterator[str]:
+def _staged_paths(folder: str, swaps: Sequence[Outcome], saved: Iterable[str]) -> Iterator[str]:
     for outcome in swaps:
         if outcome.part:
             yield outcome.staged

@@ -11,7 +11,7 @@ from typing import Self
 
 import attrs
 
-from fs_install._disk.shape import DIGEST_BYTES, FILE, FOLDER, Nodes, Shape, is_safe_name
+from fs_install._disk.shape import FILE, FOLDER, Nodes, Shape, digest_at, is_safe_name
 from fs_install._errors import InstallError, failing_as_install_error
 
 StrPath = str | os.PathLike[str]
@@ -145,7 +145,7 @@ class Entry:
 
     def digest_of(self, index: int) -> bytes:
         """The SHA-256 of the file at `index` in `layout.files`."""
-        return self.digests[index * DIGEST_BYTES : (index + 1) * DIGEST_BYTES]
+        return digest_at(self.digests, index)
 
     def read(self, path: str = "") -> bytes:
         """The bytes of one of `layout.files`."""

@@ -64,4 +64,5 @@ def failing_as_install_error(folder: str) -> Iterator[None]:
     except OSError as error:
         name = error.filename if isinstance(error.filename, str) else "."
         path = os.path.normpath(os.path.join(folder, name))
-        raise InstallError(path, error.strerror or str(error), error.errno) from error
+        reason = "; ".join([error.strerror or str(error), *getattr(error, "__notes__", ())])
+        raise InstallError(path, reason, error.errno) from error

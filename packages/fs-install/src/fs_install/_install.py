@@ -14,6 +14,7 @@ from fs_install._pool import Pool
 from fs_install._prepare import Entries, Preparation
 from fs_install._report import Progress, Report, Reporter
 from fs_install._state import StateFolder
+from fs_install._sweeper import Sweeper
 from fs_install._workspace import Workspace
 
 _DEFAULT_POLICY = Policy()
@@ -90,12 +91,14 @@ def _run(
             cleanup.callback(pool.stop)
             with failing_as_install_error(folder):
                 inventory.load(root, state, pool)
-        staging = state if write else None
-        changes = Preparation(folder, staging, inventory, policy, pool, reporter).run(entries, key)
+        state = state if write else None
+        changes = Preparation(folder, state, inventory, policy, pool, reporter).run(entries, key)
         if changes.conflicts and not force:
             raise ConflictError(folder, tuple(changes.conflicts))
-        if root is None or staging is None:
+        if root is None or state is None:
             return changes.report()
+        sweeper = Sweeper(root)
+        cleanup.callback(sweeper.finish)
         with failing_as_install_error(folder):
-            work = Workspace(folder, root, staging, inventory, policy.litter, pool, reporter)
+            work = Workspace(folder, root, state, inventory, policy.litter, pool, sweeper, reporter)
             return commit(work, changes)

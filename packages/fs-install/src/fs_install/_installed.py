@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from fs_install._disk.shape import DIGEST_BYTES
+from fs_install._disk.shape import digest_at
 from fs_install._disk.version import Version
 from fs_install._entry import Content, Entry, Layout
 from fs_install._inventory import Inventory
@@ -70,4 +70,4 @@ class _FilesOnDisk(Sequence[Content]):
         if isinstance(index, slice):
             return list(self)[index]
         path = f"{self._folder}/{self._name}/{self._layout.files[index]}".rstrip("/")
-        return Content(self._digests[index * DIGEST_BYTES :][:DIGEST_BYTES], path)
+        return Content(digest_at(self._digests, index % len(self)), path)

@@ -13,6 +13,8 @@ T = TypeVar("T")
 _MOST_WORKERS_BY_DEFAULT = 8
 _CALLS_PER_WORKER = 3
 _PATHS_PER_BATCH = 1_500
+PATHS_PER_SWAP = 4
+"""Work is weighed in paths written. The checks around one swap take about as long as so many."""
 
 
 class Pool:

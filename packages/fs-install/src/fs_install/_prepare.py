@@ -13,7 +13,7 @@ from fs_install._errors import Conflict, InstallError, failing_as_install_error
 from fs_install._installed import Installed
 from fs_install._inventory import Inventory
 from fs_install._policy import Policy
-from fs_install._pool import Pool
+from fs_install._pool import PATHS_PER_SWAP, Pool
 from fs_install._report import Report, Reporter
 from fs_install._state import STAGING, StateFolder
 
@@ -103,16 +103,18 @@ class Preparation:
         wanted = Version(shape, entry.digests, current.stamps if current else b"")
         if current and (part := only_changed_file(current, wanted)):
             contents = [entry.contents[shape.files.index(part)]]
-            return Patch(name, wanted, part, *sources_of(contents)), _weight(4, contents)
+            return Patch(name, wanted, part, *sources_of(contents)), _weight(
+                PATHS_PER_SWAP, contents
+            )
         return self._job(name, wanted, entry.contents), _weight(len(shape.nodes), entry.contents)
 
     def _job(self, name: str, wanted: Version | None, contents: Iterable[bytes | Content]) -> Job:
         inventory, sources = self.inventory, sources_of(contents)
         if name not in inventory.names:
             return Job(name, wanted, sources, (), "absent")
-        state = inventory.as_recorded(name)
+        current = inventory.as_recorded(name)
         return Job(
-            name, wanted, sources, inventory.owned(name), "as recorded" if state else "unknown"
+            name, wanted, sources, inventory.owned(name), "as recorded" if current else "unknown"
         )
 
     def _with_staging(self, batches: Iterable[list[Job | Patch]]) -> Iterator[tuple[object, ...]]:

@@ -13,7 +13,6 @@ from fs_install._disk import system
 from fs_install._disk.scan import OPEN_FILE
 from fs_install._disk.write import delete, write_file
 from fs_install._entry import STATE_FOLDER
-from fs_install._sweeper import Sweeper
 
 RECORD = f"{STATE_FOLDER}/record"
 JOURNAL = f"{STATE_FOLDER}/journal"
@@ -33,7 +32,6 @@ class StateFolder:
         self._staging_is_open = False
         self._undo_creation = False
         self._early_flush = Chores()
-        self.sweeper = Sweeper(root)
 
     @property
     def is_obstructed(self) -> bool:
@@ -83,7 +81,6 @@ class StateFolder:
         self._undo_creation = False
 
     def close_staging(self) -> None:
-        self.sweeper.finish()
         self._early_flush.wait()
         if self._staging_is_open:
             with suppress(OSError):  # The next install clears what this one can't.

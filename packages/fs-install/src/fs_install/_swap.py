@@ -3,6 +3,8 @@
 import errno
 import os
 import stat
+from collections.abc import Iterable
+from contextlib import suppress
 
 from fs_install._copying import copy_path
 from fs_install._disk import system
@@ -16,20 +18,50 @@ def swap(folder: str, root: int, outcome: Outcome) -> bool:
     if outcome.action == "create":
         system.rename_to_free_name(root, outcome.staged, root, outcome.name)
         return True
+    try:
+        return _swap_existing(folder, root, outcome)
+    except PermissionError:
+        # A read-only folder can neither be moved nor have a file moved into it.
+        with suppress(OSError):
+            _make_writable(root, outcome.name + outcome.part.rpartition("/")[0])
+        return _swap_existing(folder, root, outcome)
+
+
+def _swap_existing(folder: str, root: int, outcome: Outcome) -> bool:
     if outcome.action == "remove":
         return _retire(folder, root, outcome.name, outcome.staged)
     *steps, name = (outcome.name + outcome.part).split("/")
-    opened = [root]
+    parent = root
     try:
-        for step in steps:  # One by one, so that a planted link is not followed.
-            opened.append(os.open(step, OPEN_FOLDER, dir_fd=opened[-1]))
-        return _replace(folder, root, outcome.staged, opened[-1], name)
+        parent = _descend(root, steps)
+        return _replace(folder, root, outcome.staged, parent, name)
     except OSError as error:
         error.filename = outcome.name + outcome.part
         raise
     finally:
-        for descriptor in opened[1:]:
-            os.close(descriptor)
+        if parent != root:
+            os.close(parent)
+
+
+def _make_writable(root: int, path: str) -> None:
+    descriptor = _descend(root, path.split("/"))
+    try:
+        os.fchmod(descriptor, stat.S_IMODE(os.fstat(descriptor).st_mode) | stat.S_IRWXU)
+    finally:
+        os.close(descriptor)
+
+
+def _descend(root: int, steps: Iterable[str]) -> int:
+    """Open one folder after another, so that a planted link is not followed."""
+    current = root
+    for step in steps:
+        above = current
+        try:
+            current = os.open(step, OPEN_FOLDER, dir_fd=above)
+        finally:
+            if above != root:
+                os.close(above)
+    return current
 
 
 def _replace(folder: str, root: int, staged: str, parent: int, name: str) -> bool:

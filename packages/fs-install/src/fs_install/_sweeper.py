@@ -27,14 +27,13 @@ class Sweeper:
         self._chores = Chores()
         self._is_called_off = False
 
-    @property
-    def swaps(self) -> int:
-        return len(self._changed)
-
     def note_swap(self, path: str) -> None:
         self._changed.append(path.rpartition("/")[0] or ".")
 
-    def flush(self, swaps: int) -> None:
+    def flush(self) -> None:
+        self._flush_first(len(self._changed))
+
+    def _flush_first(self, swaps: int) -> None:
         """Make at least the first so many swaps survive a power cut."""
         with self._flushing:
             if self._flush_error:  # The kernel tells of a write error only once.
@@ -50,7 +49,7 @@ class Sweeper:
 
     def start_deleting(self, retired: Iterable[str]) -> None:
         for path in retired:
-            self._retired.put((self.swaps, path))
+            self._retired.put((len(self._changed), path))
         for _ in range(_THREADS if self._chores.is_idle else 0):
             self._chores.start(self._delete_retired)
 
@@ -67,7 +66,7 @@ class Sweeper:
             if self._is_called_off:
                 return
             if swaps > self._flushed:
-                self.flush(swaps)
+                self._flush_first(swaps)
             delete(self._root, path)
 
     def _wait(self) -> None:

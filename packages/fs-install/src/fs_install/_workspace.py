@@ -6,6 +6,7 @@ from fs_install._inventory import Inventory
 from fs_install._pool import Pool
 from fs_install._report import Reporter
 from fs_install._state import StateFolder
+from fs_install._sweeper import Sweeper
 
 
 @attrs.frozen
@@ -18,4 +19,5 @@ class Workspace:
     inventory: Inventory
     litter: tuple[str, ...]
     pool: Pool
+    sweeper: Sweeper
     reporter: Reporter

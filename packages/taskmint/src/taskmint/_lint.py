@@ -51,9 +51,7 @@ def lint_tasks(
         if task.harbor_name:  # With one name for all, equal files are checked once.
             config = config.replace(f'"{task.harbor_name}"', '"org/task"')
         rules = tuple(
-            (path, bytes_of(content))
-            for path, content in files.items()
-            if path.endswith("ignore") and is_ignore_file(path)
+            (path, bytes_of(content)) for path, content in files.items() if is_ignore_file(path)
         )
         for path, message, fix in faults(config, task.paths, rules):
             describe = partial(Problem, message, os.path.join(source.folder, path), fix=fix)

@@ -63,7 +63,8 @@ def render(
     command's options. With `dry_run`, `diff` or `check`, nothing is written.
 
     Raises `ParameterizedError` for bad input, `ConflictError` if someone's work would be lost, and
-    `InstallError` if the disk fails. The first two leave the output as it was.
+    `InstallError` if the disk fails. The first two leave the output as it was. After the third,
+    every task is whole, and the next render finishes the job.
     """
     folder = os.fspath(output)
     check_output(os.fspath(template), folder)

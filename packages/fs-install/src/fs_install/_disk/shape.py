@@ -68,6 +68,11 @@ class Shape:
         return bool(kinds)
 
 
+def digest_at(digests: bytes, index: int) -> bytes:
+    start = index * DIGEST_BYTES
+    return digests[start : start + DIGEST_BYTES]
+
+
 def is_safe_name(name: str) -> bool:
     """Whether `name` can only mean a child of the folder that it is joined to."""
     return name not in ("", ".", "..") and "/" not in name and "\0" not in name
