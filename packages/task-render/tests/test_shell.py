@@ -49,6 +49,13 @@ PLACES = [
     ('sh -c \'printf %s "$1"\' _ "@"', "@", anything),
     ('awk \'BEGIN { printf "%s", "@" }\'', "@", is_word),
     ("printf x # @\nprintf y", "xy", one_line),
+    ("sh <<'OUT'\ncat <<EOF\n@\nEOF\nOUT", "@\n", lambda v: is_word(v) and v != "EOF"),
+    ("sh <<'OUT'\nprintf %s \\\n@\nOUT", "@", is_word),
+    ("sh <<'OUT'\nprintf x # {{ q | shell }}\nOUT", "x", lambda v: not set(v) & set("\r\n")),
+    ("cat <<EOF\n$(printf %.0s ':)' \")\"; printf %s @)\nEOF", "@\n", is_word),
+    ("cat <<EOF\n$(case a in a) printf %s @;; esac)\nEOF", "@\n", is_word),
+    ("cat <<EOF\n$(printf %s '(' \"(\") it's @\nEOF", "(( it's @\n", anything),
+    ("cat >f <<'EOF'\n@\nEOF\n: '(f)' \\\nf\ncat f", "@\n", anything),
 ]
 
 
@@ -139,6 +146,20 @@ def test_json_carries_any_text_into_python(script):
         "bash -euo pipefail <<'EOF'\necho @\nEOF",
         "cat > run.sh <<'EOF'\necho @\nEOF\nchmod +x run.sh && ./run.sh",
         "cat <<'EOF' > /app/s.py\nx = @\nEOF\ntimeout 5 python3 -u /app/s.py",
+        *(
+            f"mkdir -p d 2>/dev/null; {save} <<'EOF'{piped}\necho @\nEOF\n{run}"
+            for save, piped in [("cat > r.sh", ""), ("cat", " | sudo tee -a /app/r.sh >/dev/null")]
+            for run in [
+                *("if bash r.sh; then :; fi", "A=1 bash r.sh", "bash < r.sh", "cat r.sh | sh"),
+                *("timeout 5 ./r.sh", 'eval "$(cat r.sh)"', ". ./r.sh", "x=$(sh -e /app/r.sh)"),
+            ]
+        ),
+        "cat > /usr/local/bin/go <<'EOF'\necho @\nEOF\ngo",
+        'bash 2>/dev/null -c "echo @"',
+        'echo "echo @" | (bash)',
+        'echo "echo @" | { cd /; bash; }',
+        "(cd . && bash) <<'EOF'\necho @\nEOF",
+        "sed s/a/b/ <<'EOF' | bash\necho @\nEOF",
         '[ a \\> b ]; bash > f <<< "echo @"',
         'if then fi (\necho "@"',
         "cat <<EOF\n@\n",
@@ -158,6 +179,16 @@ def test_text_that_would_be_interpreted_is_refused(script):
         '[[ "$a" =~ \\\\boxed\\{([^}]*)\\} ]]\n[ \\( -f a \\) -a "$a" \\> b ]\necho "@"',
         "cat > s.py <<'EOF'\n@ # saved, not run\nEOF\ncat s.py",
         "python3 - <<'EOF'\n# it's\nprint('A: ', {{ q | json }}, 'b')\nEOF",
+        *(
+            f"cat > {file} <<'EOF'\nQ: @\nEOF\n{use}"
+            for file, use in [
+                ("data.json", "python3 -c 'print(open(\"data.json\"))'"),
+                ("data.json", "python3 - data.json <<'EOF'\nopen(\"data.json\")\nEOF"),
+                ("data.json", "python3 check.py data.json < data.json"),
+                ("exp.txt", "diff got.txt \\\n  exp.txt"),
+                ("patch", "patch -p1 < patch"),
+            ]
+        ),
         'grep -c x "@"',
         'python3 check.py -c x "@"',
         "python3 check.py <<EOF\n@ x\nEOF",
@@ -209,6 +240,22 @@ def test_the_rewritten_line_works(script, value, printed):
     problem, lines = render("x.sh", script, value), script.split("\n")
     lines[problem.line - 1] = problem.fix.partition("\n")[2]
     assert run_shell(render("x.sh", "\n".join(lines), value)) == printed
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "read -d '' x <<'EOF'\n@\nEOF",
+        'read x <<< "@"',
+        "while read x; do :; done <<EOF\n@\nEOF",
+        'echo >&2 -e "@"',
+    ],
+)
+def test_what_would_eat_a_backslash(script):
+    assert not isinstance(render("x.sh", script, "a\\nb"), str)
+    assert isinstance(render("x.sh", script, "a $b"), str)
+    harmless = script.replace("read", "read -r").replace(" -e", "")
+    assert isinstance(render("x.sh", harmless, "a\\nb"), str)
 
 
 def test_awk_would_read_escapes_in_a_variable():

@@ -105,7 +105,7 @@ class TextFile:
             kept = re.sub(r"(?:\s*\|\s*(?:json|shell|html))?\s*\}\}\Z", "", source)
             source = f"{kept} | {fix.filter} }}}}"
         span = fix.span or skeleton.slots[number]
-        start, end = skeleton.marks.line_around(span)
+        start, end = skeleton.index.line_around(span)
         line = skeleton.text[start : span[0]] + fix.text + skeleton.text[span[1] : end]
         line = line.rstrip("\r").replace("{{", '{{ "{{" }}')
         line = skeleton.with_slots_as(line, lambda slot: self._placeholders[slot].source)

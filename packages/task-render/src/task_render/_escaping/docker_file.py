@@ -5,10 +5,10 @@ import re
 import attrs
 
 from task_render._escaping import rules
-from task_render._escaping.marks import Span
 from task_render._escaping.other_file import Syntax, places_by
 from task_render._escaping.place import Fix, Place, Reading
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 
 _SYNTAX = Syntax(
     r"^[ \t]*#[^\n]*",
@@ -30,7 +30,7 @@ def read(skeleton: Skeleton) -> Reading:
 
 
 def _refined(place: Place, skeleton: Skeleton, slot: Span) -> Place:
-    before = (skeleton.text, skeleton.marks.line_around(slot)[0], slot[0])
+    before = (skeleton.text, skeleton.index.line_around(slot)[0], slot[0])
     if _COMMENT.match(*before):
         return rules.comment(r"\A\s*(?i:syntax|escape|check)\s*=")
     if not place.finished:

@@ -4,9 +4,9 @@ import json
 import re
 
 from task_render._escaping import literals, nested, rules
-from task_render._escaping.marks import Span
 from task_render._escaping.place import Place, Reading
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 from task_render._escaping.tokens import holding_tokens
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)

@@ -3,9 +3,9 @@
 import re
 
 from task_render._escaping import rules
-from task_render._escaping.marks import Span, match_around
 from task_render._escaping.place import SLOT, Fix, Place, Reading, Writer
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span, match_around
 from task_render._escaping.tokens import holding_tokens
 
 _ATTRIBUTES = r"""(?:"[^"]*"|'[^']*'|[^'">])*+"""

@@ -4,11 +4,12 @@ import json
 import re
 
 from task_render._escaping.literals import PYTHON_LITERAL
-from task_render._escaping.marks import Marks, Span, match_around
 from task_render._escaping.place import SLOT, Fix, Place, Writer
-from task_render._escaping.rules import AS_JSON, FIX_BY_READER, inert, refusing, word
+from task_render._escaping.rules import AS_JSON, FIX_BY_READER, guarded, inert, refusing, word
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span, TextIndex, match_around
 
+VIA_ENVIRONMENT = "Pass the value in an environment variable. If it is meant as code, add raw:"
 # A comment, or a string. An apostrophe in a word, or an inch mark after a digit, opens nothing.
 _INNER_TOKEN = re.compile(
     r"""(?<!\S)#[^\n]*|(?:(?<!\w)([rbfuRBFU]{0,2})(?!(?<=[)\]])'s\b)|(?<=[^\W\d])(?=")|(?<=\s-\w))"""
@@ -27,7 +28,7 @@ class Body:
         if quote_width == 2:
             text = re.sub(r"\\(.)", lambda found: ' "' if found[1] == '"' else found[0], text)
         self._text, self._start, self._quote_width = text, start, quote_width
-        self._marks = Marks(text)
+        self._index = TextIndex(text)
         self._strings: dict[Span, list[re.Match[str]]] = {}
 
     def quoted_again(self, slot: Span, escape: Writer, reader: str) -> Place | None:
@@ -42,11 +43,20 @@ class Body:
             escape = refusing("[{}]", "a value in an f-string can't hold a brace", fix, escape)
         return Place("between quotes within quotes", inert(fix, escape), requote=fix)
 
+    def run_again(self, slot: Span, escape: Writer, reader: str) -> Place:
+        """The slot's place, if the text is run as code in the language `reader`."""
+        place = _run_again(reader, escape, self.quoted_again(slot, escape, reader))
+        at = slot[0] - self._start
+        if self._index.last(r"(?<!\S)#", at) < self._index.line_around((at, at))[0]:
+            return place
+        fix = Fix("Take it out of the comment.", text="")
+        return guarded(place, "[\r\n]", "a line break would end the comment", fix)
+
     def _string_around(self, at: int) -> re.Match[str] | None:
         # One stray quote could flip the pairing of all that follow. So the slot's own line is read
         # apart, and again from where a `$(` or a comment starts it afresh.
-        start, end = self._marks.line_around((at, at))
-        restarts = (max(start, self._marks.last(mark, at) + 1) for mark in (r"\$\(", "#"))
+        start, end = self._index.line_around((at, at))
+        restarts = (max(start, self._index.last(mark, at) + 1) for mark in (r"\$\(", "#"))
         for span in [(start, end), *((restart, end) for restart in restarts), (0, len(self._text))]:
             if span not in self._strings:
                 self._strings[span] = [t for t in _INNER_TOKEN.finditer(self._text, *span) if t[2]]
@@ -63,12 +73,10 @@ def _body(skeleton: Skeleton, span: Span, quote_width: int) -> Body:
     return Body(skeleton.text[slice(*span)], span[0], quote_width)
 
 
-def run_again(reader: str, escape: Writer, inner: Place | None) -> Place:
-    """The place in a string that is run as code in the language `reader`."""
+def _run_again(reader: str, escape: Writer, inner: Place | None) -> Place:
     where = "in a string that is run or interpreted again"
     if reader not in FIX_BY_READER:
-        advice = "Pass the value in an environment variable. If it is meant as code, add raw:"
-        return Place(where, word(Fix(advice, "raw"), escape))
+        return Place(where, word(Fix(VIA_ENVIRONMENT, "raw"), escape))
     if inner and inner.requote:
         return Place(where, word(inner.requote, escape))
     fix = FIX_BY_READER[reader]

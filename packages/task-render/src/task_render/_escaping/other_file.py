@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import attrs
 
 from task_render._escaping import nested, rules
-from task_render._escaping.marks import Span
 from task_render._escaping.place import Fix, Place, Reading, Writer
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 from task_render._escaping.tokens import holding_tokens, opening_of
 
 _STRINGS = (
@@ -72,14 +72,14 @@ def places_by(syntax: Syntax, skeleton: Skeleton) -> list[Place]:
 
 
 def _place(syntax: Syntax, skeleton: Skeleton, slot: Span, token: re.Match[str] | None) -> Place:
-    text, line_start = skeleton.text, skeleton.marks.line_around(slot)[0]
+    text, line_start = skeleton.text, skeleton.index.line_around(slot)[0]
     is_command = _COMMAND.match(text, line_start, slot[0])
     filter_name = "shell" if is_command and "shell" in syntax.unfit else "json"
     if rules.ends_in_backslash(skeleton.before(slot, line_start)):
         return rules.after_escape("after a backslash", slot)
     if token is None:
         # After an operator or an open bracket, a line goes on with an expression.
-        last = skeleton.marks.last(r"\S(?!\S)", line_start)
+        last = skeleton.index.last(r"\S(?!\S)", line_start)
         continued = last >= 0 and text[last] in "\\,([=+"
         if syntax.has_statements and skeleton.is_alone(slot) and not continued:
             return rules.CODE
@@ -103,7 +103,7 @@ def _place(syntax: Syntax, skeleton: Skeleton, slot: Span, token: re.Match[str] 
 
 
 def _is_interpolated(skeleton: Skeleton, slot: Span, string_start: int) -> bool:
-    last = skeleton.marks.last
+    last = skeleton.index.last
     return any(
         last(opener, slot[0]) > max(string_start, last(closer, slot[0]))
         for opener, closer in ((r"[$#]\{", r"\}"), (r"\$\(", r"\)"))

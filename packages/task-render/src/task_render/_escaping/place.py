@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import attrs
 
-from task_render._escaping.marks import Span
+from task_render._escaping.text_index import Span
 
 Writer = Callable[[str], str]
 SLOT = "\0"

@@ -11,9 +11,9 @@ from itertools import accumulate, dropwhile
 import attrs
 
 from task_render._escaping import literals, nested, rules
-from task_render._escaping.marks import Span, is_between_flips
 from task_render._escaping.place import SLOT, Fix, Place, Reading, Writer
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span, is_between_flips
 
 _OPENING = re.compile(r"""(\w*)('''|\"\"\"|'|")""")
 _BRACES = re.compile(r"\{\{|[{}]")
@@ -90,12 +90,12 @@ def _place(skeleton: Skeleton, slot: Span, tokens: Sequence[_Token], index: int)
     if token.kind == tokenize.COMMENT:
         if token.start == 0 and token.text.startswith("#!"):
             return Place("in the #! line", rules.word(rules.RAW))
-        may_name_encoding = skeleton.marks.line_number(token.start) <= 2
+        may_name_encoding = skeleton.index.line_number(token.start) <= 2
         return rules.comment("coding[:=]" if may_name_encoding else "")
     if token.kind == tokenize.STRING:
         return _in_string(skeleton, slot, token, _second_reader(tokens, index))
-    continued = skeleton.text.endswith(("\\\n", "\\\r\n"), 0, skeleton.marks.line_around(slot)[0])
-    return _STATEMENT if skeleton.is_alone(slot) and not token.depth and not continued else _OUTSIDE
+    is_statement = skeleton.is_alone(slot) and not token.depth and not skeleton.is_continued(slot)
+    return _STATEMENT if is_statement else _OUTSIDE
 
 
 def _second_reader(tokens: Sequence[_Token], index: int) -> str | None:
@@ -162,10 +162,9 @@ def _in_string(skeleton: Skeleton, slot: Span, token: _Token, second_reader: str
 
     width = 2 if quotes == '"' and "r" not in prefix else 1
     body = nested.body_of(skeleton, (start, end), width)
-    inner = body.quoted_again(slot, write, second_reader or "shell")
-    if second_reader is None:
-        return inner or Place(where, write)
-    return nested.run_again(second_reader, write, inner)
+    if second_reader:
+        return body.run_again(slot, write, second_reader)
+    return body.quoted_again(slot, write, "shell") or Place(where, write)
 
 
 def _fields(skeleton: Skeleton, body: Span) -> list[int]:

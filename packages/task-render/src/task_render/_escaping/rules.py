@@ -2,8 +2,8 @@
 
 import re
 
-from task_render._escaping.marks import Span
 from task_render._escaping.place import SLOT, Fix, Place, UnwritableError, Writer
+from task_render._escaping.text_index import Span
 
 RAW = Fix("If the value is meant to be code, say so with raw:", "raw")
 AS_JSON = Fix("Let the json filter write the whole literal:", "json")

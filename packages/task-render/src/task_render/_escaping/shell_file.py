@@ -4,14 +4,21 @@ import re
 from bisect import bisect_right
 
 from task_render._escaping import rules
-from task_render._escaping.marks import Span
 from task_render._escaping.place import Fix, Place, Reading
+from task_render._escaping.shell.arguments import as_read
 from task_render._escaping.shell.flow import code_use
-from task_render._escaping.shell.here_documents import fence_of, place_in
+from task_render._escaping.shell.here_documents import (
+    VIA_VARIABLE,
+    fence_of,
+    place_in,
+    word_that_ends_nothing,
+)
 from task_render._escaping.shell.nodes import Node
+from task_render._escaping.shell.saved_files import saved_as, use_of_saved
 from task_render._escaping.shell.syntax import HereDocument, Script, parse
-from task_render._escaping.shell.words import VIA_VARIABLE, place_in_word
+from task_render._escaping.shell.words import place_in_word
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 
 _EVALUATED = ("arithmetic_expansion", "expansion", "subscript")
 _NO_NUL = ("\0", "the shell can't hold a NUL", Fix("Let the json filter spell it out:", "json"))
@@ -25,7 +32,7 @@ def read(skeleton: Skeleton) -> Reading:
             place = skeleton.once(_where_unsure, script.sure_until)
         elif document := _document_around(script, slot[0]):
             node = node.smallest_around((document.operator + 1, document.operator + 2))
-            place = _in_here_document(skeleton, slot, document, node)
+            place = _in_here_document(skeleton, slot, document, node, script.root)
         else:
             node = node.smallest_around(slot)
             place = _in_script(skeleton, slot, node)
@@ -35,12 +42,10 @@ def read(skeleton: Skeleton) -> Reading:
 
 
 def _where_unsure(skeleton: Skeleton, sure_until: int) -> Place:
-    line = skeleton.marks.line_number(sure_until)
+    line = skeleton.index.line_number(sure_until)
     fix = Fix(f"Assign it to a variable above line {line}, in quotes, and use that here.", text="")
-    unsure = Place(f"in shell that can't be parsed from line {line} on", rules.word(fix))
-    terminators = "|".join(re.findall(r"<<-?\s*['\"\\]?(\w+)", skeleton.text)) or "(?!)"
-    rule = "a value can't be a here-document's terminator"
-    return rules.guarded(unsure, rf"\A(?:{terminators})\Z", rule, fix)
+    where = f"in shell that can't be parsed from line {line} on"
+    return word_that_ends_nothing(skeleton, where, fix)
 
 
 def _document_around(script: Script, at: int) -> HereDocument | None:
@@ -55,13 +60,16 @@ def _document_around(script: Script, at: int) -> HereDocument | None:
 
 
 def _in_here_document(
-    skeleton: Skeleton, slot: Span, document: HereDocument, redirection: Node
+    skeleton: Skeleton, slot: Span, document: HereDocument, redirection: Node, root: Node
 ) -> Place:
     if slot[0] < document.body[0]:
         return Place("in a here-document's terminator", rules.word(rules.RAW))
     if _is_evaluated(redirection):
         return Place("in a here-document inside an expansion", rules.word(VIA_VARIABLE))
-    return place_in(document, skeleton, slot, code_use(skeleton, redirection, is_input=True))
+    file, use = saved_as(redirection), code_use(skeleton, redirection, is_input=True)
+    if file and use == "text":
+        use = use_of_saved(skeleton, root, file)
+    return as_read(place_in(document, skeleton, slot, file, use), redirection)
 
 
 def _in_script(skeleton: Skeleton, slot: Span, node: Node) -> Place:

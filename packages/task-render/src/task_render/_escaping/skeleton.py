@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, TypeVarTuple
 
-from task_render._escaping.marks import Marks, Span
+from task_render._escaping.text_index import Span, TextIndex
 from templating import Pattern
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ class Skeleton:
             if not isinstance(part, str):
                 slots.append((start, end))
         self.file_name, self.text, self.slots = file_name, "".join(pieces), slots
-        self.marks = Marks(self.text)
+        self.index = TextIndex(self.text)
         self._slot_pattern = rf"{mark}(\d+)z"
         self._known: dict[Hashable, Any] = {}
 
@@ -72,10 +72,14 @@ class Skeleton:
 
     def is_alone(self, slot: Span, *, indented: bool = False) -> bool:
         """Whether the slot's line holds nothing but placeholders."""
-        line = self.marks.line_around(slot)
+        line = self.index.line_around(slot)
         return self.once(Skeleton._has_only_slots, line) and (
             indented or self.holds_slot((line[0], line[0] + 1))
         )
+
+    def is_continued(self, slot: Span) -> bool:
+        """Whether a backslash joins the slot's line to the one above."""
+        return self.text.endswith(("\\\n", "\\\r\n"), 0, self.index.line_around(slot)[0])
 
     def with_slots_as(self, text: str, source_of: Callable[[int], str]) -> str:
         """`text`, made of parts of the skeleton, with the source of each slot, by its number."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 Span = tuple[int, int]
 
 
-class Marks:
+class TextIndex:
     """Each pattern is searched for once, and then looked up by position."""
 
     def __init__(self, text: str) -> None:

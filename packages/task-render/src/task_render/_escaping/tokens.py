@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from task_render._escaping.marks import Span
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 
 
 def holding_tokens(

@@ -3,9 +3,9 @@
 import re
 
 from task_render._escaping import literals, nested, rules
-from task_render._escaping.marks import Span
 from task_render._escaping.place import LONGEST_REWRITTEN, SLOT, Fix, Place, Reading, Writer
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 from task_render._escaping.tokens import holding_tokens, opening_of
 
 _TOKEN = re.compile(

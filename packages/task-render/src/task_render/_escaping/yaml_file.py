@@ -3,10 +3,10 @@
 import re
 
 from task_render._escaping import rules
-from task_render._escaping.marks import Span
 from task_render._escaping.other_file import Syntax, places_by
 from task_render._escaping.place import Fix, Place, Reading
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 
 _SYNTAX = Syntax(
     r"(?<!\S)#[^\n]*",
@@ -27,7 +27,7 @@ def read(skeleton: Skeleton) -> Reading:
 
 
 def _unquoted(place: Place, skeleton: Skeleton, slot: Span) -> Place:
-    start, end = skeleton.marks.line_around(slot)
+    start, end = skeleton.index.line_around(slot)
     before, after = skeleton.before(slot, start), skeleton.after(slot, end)
     if start in skeleton.once(_lines_in_blocks):
         # The block may be a script, for which a finished literal is right.

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 import attrs
 
 from task_render._escaping import rules
-from task_render._escaping.marks import Span
 from task_render._escaping.place import LONGEST_REWRITTEN, SLOT, Fix, Place
 from task_render._escaping.shell.commands import (
     Use,
     split_program,
     use_of_argument,
 )
+from task_render._escaping.shell.nodes import Node, readers_of
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 
 NOT_BASH = re.compile(r"#![^\n]*\b(?:da|a|z|k|mk)?sh\b")
 
@@ -70,6 +71,16 @@ def as_received(place: Place, argument: Argument) -> Place:
             extended = any(re.fullmatch(r"egrep|-\w*[EP]\w*", w) for w in argument.words_before)
             special = r"\\[*^$\n" + "+?(){|" * extended
             return rules.guarded(place, f"[{special}]", "grep would read it as a pattern", fix)
+    return place
+
+
+def as_read(place: Place, redirection: Node) -> Place:
+    """`place`, less the values that the command would not take as they are from its input."""
+    for command in readers_of(redirection):
+        program, arguments = split_program(command.words())
+        if program == "read" and not any(re.match(r"-\w*r", word) for word in arguments):
+            fix = Fix("Write read -r.", text="")
+            return rules.guarded(place, r"\\", "this read would eat a backslash", fix)
     return place
 
 

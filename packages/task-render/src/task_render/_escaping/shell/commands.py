@@ -33,10 +33,8 @@ _DASH_C_IS_NOT_CODE = (
     r"[ef]?grep|rg|wc|head|tail|cut|tr|uniq|sort|cmp|diff|tar|g?cc|git|test|\[|ls|pip3?|cp|tee|od"
     r"|stat|sha\d+sum|md5sum|curl|pytest"
 )
-_WRAPPERS = (
-    "sudo|env|timeout|nohup|exec|command|builtin|time|nice|stdbuf|xargs|find|docker|podman|kubectl"
-    "|uv|poetry|conda|chroot|setsid|busybox"
-)
+_PREFIXES = "sudo|env|timeout|nohup|exec|command|builtin|time|nice|stdbuf|setsid"
+_WRAPPERS = f"{_PREFIXES}|xargs|find|docker|podman|kubectl|uv|poetry|conda|chroot|busybox"
 _THIS_ARGUMENT = "<this argument>"
 _KNOWN = re.compile(
     "|".join(
@@ -55,6 +53,11 @@ def split_program(words: Sequence[str]) -> tuple[str, Sequence[str]]:
     if re.fullmatch(_WRAPPERS, program):
         at, program = next(((i, name) for i, name in names if _KNOWN.fullmatch(name)), (0, program))
     return program, words[at + 1 :]
+
+
+def runs_next_word(words: Sequence[str]) -> bool:
+    """Whether the word after these is the program, as it is after none or after `timeout 5`."""
+    return all(re.fullmatch(rf"{_PREFIXES}|-.*|\d.*|\w+=.*", word) for word in words)
 
 
 def use_of_argument(words_before: Sequence[str], own_start: str) -> Use:

@@ -1,6 +1,6 @@
 """Following text from the command that gets it to a program that would run it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from task_render._escaping.shell.commands import (
     CODE_USES,
@@ -9,25 +9,29 @@ from task_render._escaping.shell.commands import (
     use_of_argument,
     use_of_input,
 )
-from task_render._escaping.shell.nodes import Node, command_of
+from task_render._escaping.shell.nodes import Node, command_of, readers_of
 from task_render._escaping.skeleton import Skeleton
 
 
 def code_use(skeleton: Skeleton, node: Node, *, is_input: bool) -> Use:
     """Whether what `node`'s command reads or prints is run: by it, down a pipe or by `eval`."""
-    command = command_of(node)
-    return skeleton.once(_code_use, command, is_input) if command else "text"
+    commands = readers_of(node) if is_input else filter(None, [command_of(node)])
+    return _first_code_use(skeleton.once(_code_use, command, is_input) for command in commands)
+
+
+def _first_code_use(uses: Iterable[Use]) -> Use:
+    return next((use for use in uses if use in CODE_USES), "text")
 
 
 def _code_use(skeleton: Skeleton, command: Node, is_input: bool) -> Use:
-    return next((use for use in _uses(skeleton, command, is_input) if use in CODE_USES), "text")
+    return _first_code_use(_uses(skeleton, command, is_input))
 
 
 def _uses(skeleton: Skeleton, command: Node, is_input: bool) -> Iterator[Use]:
+    # Any command may pass on its input, but only these print their arguments or files.
     if is_input:
         yield use_of_input(command.words())
-    # Only these print their arguments or input as they are.
-    if split_program(command.words())[0] not in ("echo", "printf", "cat", "tee"):
+    elif split_program(command.words())[0] not in ("echo", "printf", "cat", "tee"):
         return
     for step in command.ancestors():
         if step.type in ("command_substitution", "function_definition"):
@@ -47,7 +51,6 @@ def _uses_downstream(_: Skeleton, pipeline: Node) -> dict[Node, Use]:
     later: Use = "text"
     for stage in reversed(pipeline.named_children):
         uses[stage] = later
-        inner = stage.named_children[0] if stage.type == "redirected_statement" else stage
-        if inner.type == "command" and (use := use_of_input(inner.words())) in CODE_USES:
-            later = use
+        own = (use_of_input(command.words()) for command in stage.commands())
+        later = _first_code_use([*own, later])
     return uses

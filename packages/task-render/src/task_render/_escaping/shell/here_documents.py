@@ -4,30 +4,26 @@ import re
 from itertools import count
 
 from task_render._escaping import nested, rules
-from task_render._escaping.marks import Span, is_between_flips
 from task_render._escaping.place import SLOT, Fence, Fix, Place, Writer
 from task_render._escaping.shell.commands import Use
-from task_render._escaping.shell.saved_files import saved_as, use_of_saved
+from task_render._escaping.shell.expansions import expansions
 from task_render._escaping.shell.syntax import HereDocument
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span, is_between_flips
 
-_EXPANSION_MARKS = re.compile(r"\\.|\$[({[]|[`(){}[\]]", re.DOTALL)
+VIA_VARIABLE = Fix("Assign it to a variable first, in quotes, and use the variable here.", text="")
 _LANGUAGES = {".sh": "shell", ".bash": "shell", ".py": "python"}
-_CLOSERS = {"(": ")", "{": "}", "[": "]", "`": "`"}
 
 
-def place_in(document: HereDocument, skeleton: Skeleton, slot: Span, use: Use) -> Place:
-    """`use` is what the command does with the text."""
+def place_in(document: HereDocument, skeleton: Skeleton, slot: Span, file: str, use: Use) -> Place:
+    """`file` is where the text is saved, if anywhere, and `use` is what becomes of it."""
     where, before = "in a here-document", skeleton.before(slot, document.body[0])
     write: Writer = str
     if document.expands:
         if joined := joined_to_value(where, before, slot):
             return joined
-        if is_between_flips(skeleton.once(_expansions, document.body), slot[0]):
-            fix = Fix(
-                "Assign it to a variable above, in quotes, and use the variable here.", text=""
-            )
-            return Place("inside an expansion in a here-document", rules.word(fix))
+        if is_between_flips(skeleton.once(expansions, document.body), slot[0]):
+            return Place("inside an expansion in a here-document", rules.word(VIA_VARIABLE))
         write = escape_expansions
     if document.strips_tabs:
         starts_line = not before.rpartition("\n")[2].strip("\t") or skeleton.touches_slot(slot[0])
@@ -35,16 +31,28 @@ def place_in(document: HereDocument, skeleton: Skeleton, slot: Span, use: Use) -
         pattern = r"(?<=\n)\t" + r"|\A\t" * starts_line
         write = rules.refusing(pattern, "<<- would drop a tab that starts a line", fix, write)
 
-    file = skeleton.once(saved_as, document)
+    if use == "shell" and skeleton.index.last("(?<!<)<<(?!<)", slot[0]) >= document.body[0]:
+        fix = Fix(nested.VIA_ENVIRONMENT, "raw")
+        return word_that_ends_nothing(skeleton, "in a script within a script, after a <<", fix)
     language = next((name for suffix, name in _LANGUAGES.items() if file.endswith(suffix)), "json")
-    if use == "text" and file:
-        use = use_of_saved(skeleton, document, file)
-    reader = language if use == "text" else use
-    if inner := nested.body_of(skeleton, document.body).quoted_again(slot, write, reader):
+    body = nested.body_of(skeleton, document.body)
+    if inner := body.quoted_again(slot, write, language if use == "text" else use):
         return inner
-    if use != "text" and not skeleton.is_alone(slot, indented=use == "shell" or bool(file)):
-        return nested.run_again(use, write, None)
-    return Place(where, write)
+    is_statement = skeleton.is_alone(slot, indented=use == "shell" or bool(file))
+    if use == "text" or (is_statement and not skeleton.is_continued(slot)):
+        return Place(where, write)
+    return body.run_again(slot, write, use)
+
+
+def word_that_ends_nothing(skeleton: Skeleton, where: str, fix: Fix) -> Place:
+    """For a place that may be in a here-document that was not worked out."""
+    rule = "a value can't be a here-document's terminator"
+    return rules.guarded(Place(where, rules.word(fix)), skeleton.once(_terminators), rule, fix)
+
+
+def _terminators(skeleton: Skeleton) -> str:
+    words = dict.fromkeys(re.findall(r"<<-?\s*['\"\\]?(\w+)", skeleton.text))
+    return rf"\A(?:{'|'.join(words) or '(?!)'})\Z"
 
 
 def escape_expansions(text: str) -> str:
@@ -63,21 +71,6 @@ def joined_to_value(where: str, before: str, slot: Span) -> Place | None:
     )
     fix = Fix(advice, text=text + SLOT, span=(slot[0] - len(found[0]), slot[1]))
     return Place(where, rules.never("the $ before it would take the value for a name", fix))
-
-
-def _expansions(skeleton: Skeleton, body: Span) -> list[int]:
-    """Where each outermost expansion opens and closes."""
-    awaited: list[str] = []
-    flips: list[int] = []
-    for found in _EXPANSION_MARKS.finditer(skeleton.text, *body):
-        mark = found[0]
-        if awaited and mark == awaited[-1]:
-            awaited.pop()
-        elif mark[0] in "$`" or (awaited and mark in _CLOSERS):
-            awaited.append(_CLOSERS[mark[-1]])
-        if bool(awaited) != len(flips) % 2:
-            flips.append(found.end())
-    return flips
 
 
 def fence_of(document: HereDocument) -> Fence:

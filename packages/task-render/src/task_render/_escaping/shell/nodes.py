@@ -10,14 +10,15 @@ from functools import cached_property
 
 import tree_sitter
 
-from task_render._escaping.marks import Span
+from task_render._escaping.text_index import Span
 
 _WORDS = frozenset(
     {"command_name", "word", "number", "string", "raw_string", "ansi_c_string", "concatenation"}
     | {"simple_expansion", "expansion", "command_substitution", "translated_string"}
 )
+_REDIRECTED = "redirected_statement"
 # Each `&&` or `||` of a chain nests all before it one level deeper.
-_LINKS = ("list", "redirected_statement")
+_LINKS = ("list", _REDIRECTED)
 
 
 class Node:
@@ -46,7 +47,7 @@ class Node:
         return [child for child in self.children if child.is_named]
 
     def ancestors(self) -> Iterator["Node"]:
-        """This node, then each above it. Of a chain of commands, only its top is given."""
+        """This node, then each above it. In a chain of commands, it leaps to the chain's top."""
         node: Node | None = self
         while node:
             yield node
@@ -68,20 +69,89 @@ class Node:
         ends, words = self._words
         return words if before is None else words[: bisect_right(ends, before)]
 
+    def redirected(self, *operators: str) -> list[str]:
+        """The file of each of a command's redirections with one of these operators."""
+        return [
+            _unquoted(target)
+            for redirection in self._redirections
+            for target in redirection._targets()[:1]
+            if redirection.text[: target.start - redirection.start].strip() in operators
+        ]
+
+    def commands(self) -> Iterator["Node"]:
+        """Every simple command in this node, which may be one itself."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            pending += reversed(node.named_children)
+            if node.type == "command":
+                yield node
+
+    def next_in_pipeline(self) -> "Node | None":
+        for step in self._ending_with_this():
+            if step.parent and step.parent.type == "pipeline" and step.end < step.parent.end:
+                stages = step.parent.named_children
+                later = stages[bisect_right(stages, step.start, key=lambda stage: stage.start)]
+                return next(later.commands(), None)
+        return None
+
     @cached_property
     def _words(self) -> tuple[list[int], list[str]]:
         parts = [part for part in self.children if part.type in _WORDS or not part.is_named]
-        return [part.end for part in parts], [re.sub("['\"\\\\]", "", part.text) for part in parts]
+        # The grammar gives the words after a redirection's file to the redirection.
+        parts += [part for redirection in self._redirections for part in redirection._targets()[1:]]
+        parts.sort(key=lambda part: part.start)
+        return [part.end for part in parts], list(map(_unquoted, parts))
+
+    @cached_property
+    def _redirections(self) -> list["Node"]:
+        owners = (n for n in self._ending_with_this() if n is self or n.type == _REDIRECTED)
+        return [part for owner in owners for part in owner.children if part.type == "file_redirect"]
+
+    def _targets(self) -> list["Node"]:
+        return [part for part in self.children if part.type in _WORDS]
+
+    def _ending_with_this(self) -> Iterator["Node"]:
+        """This command, and each statement around it whose redirections would be its own."""
+        node = self
+        yield node
+        while node.parent and _redirected_part(node.parent) is node:
+            node = node.parent
+            yield node
 
     def _holds(self, span: Span) -> bool:
         return self.start <= span[0] and span[1] <= self.end
 
 
 def command_of(part: Node) -> Node | None:
-    """The command that an argument or a redirection belongs to."""
-    owner = part.parent
+    """The simple command that an argument or a redirection belongs to."""
+    owner = _owner_of(part)
+    return owner if owner and owner.type.endswith("command") else None
+
+
+def readers_of(redirection: Node) -> Iterator[Node]:
+    """The command that gets this input or, for a group or a loop, each one in it."""
+    owner = _owner_of(redirection)
+    if owner:
+        yield from [owner] if owner.type.endswith("command") else owner.commands()
+
+
+def _owner_of(part: Node) -> Node | None:
+    owner = part if part.type == "command" else part.parent
     if owner and owner.type.endswith("_redirect"):
         owner = owner.parent
-    while owner and owner.type in ("redirected_statement", "list", "pipeline", "negated_command"):
-        owner = owner.named_children[0 if owner.type == "redirected_statement" else -1]
-    return owner if owner and owner.type.endswith("command") else None
+    while owner and (inner := _redirected_part(owner)):
+        owner = inner
+    return owner
+
+
+def _redirected_part(node: Node) -> Node | None:
+    """The child that a redirection after `node` applies to, unless that is all of `node`."""
+    if node.type == _REDIRECTED:
+        return node.named_children[0]
+    is_sequence = node.type in ("list", "pipeline", "negated_command")
+    return node.named_children[-1] if is_sequence else None
+
+
+def _unquoted(word: Node) -> str:
+    return re.sub("['\"\\\\]", "", word.text)

@@ -1,53 +1,57 @@
 """Here-documents that are saved to a file, which the script may go on to run."""
 
-import re
-from bisect import bisect_left
 from collections.abc import Iterator
 
-from task_render._escaping.marks import Span
-from task_render._escaping.shell.commands import Use, use_of_input
-from task_render._escaping.shell.syntax import HereDocument
+from task_render._escaping.shell.commands import Use, runs_next_word, split_program, use_of_input
+from task_render._escaping.shell.flow import code_use
+from task_render._escaping.shell.nodes import Node, command_of
 from task_render._escaping.skeleton import Skeleton
 
-_TARGET = re.compile(r"""(?:>|\btee(?: -a)?)\s*["']?([^\s"';|&<>]+)""")
-_NAME = re.compile(r"""(?:\./)?([^\s"';|&<>()]+)""")
+_MOST_WORDS_TO_A_SCRIPT = 32
+_ON_PATH = "\0"  # Before a program's name, which no file's can start with.
 
 
-def saved_as(skeleton: Skeleton, document: HereDocument) -> str:
-    """The file, or "" for none."""
-    found = _TARGET.search(skeleton.text, *skeleton.marks.line_around(document.opening))
-    return found[1] if found else ""
+def saved_as(redirection: Node) -> str:
+    """The file that gets the here-document at `redirection`, or "" for none."""
+    command = command_of(redirection)
+    while command:
+        program, arguments = split_program(command.words())
+        files = [word for word in arguments if program == "tee" and not word.startswith("-")]
+        if files := files + command.redirected(">", ">>", ">|", "1>", "1>>", "&>"):
+            return files[0]
+        command = command.next_in_pipeline()
+    return ""
 
 
-def use_of_saved(skeleton: Skeleton, document: HereDocument, file: str) -> Use:
-    """What first runs `file` after `document`, if anything does."""
-    runs = skeleton.once(_runs_of, file)
-    index = bisect_left(runs, document.closing[1], key=lambda run: run[0])
-    return runs[index][1] if index < len(runs) else "text"
+def use_of_saved(skeleton: Skeleton, root: Node, file: str) -> Use:
+    """What runs a file of this name, if anything in the script does."""
+    uses, name = skeleton.once(_uses_by_name, root), _name(file)
+    is_on_path = file.endswith(f"bin/{name}")
+    return uses.get(name) or (is_on_path and uses.get(_ON_PATH + name)) or "text"
 
 
-def _runs_of(skeleton: Skeleton, file: str) -> list[tuple[int, Use]]:
-    """The start of each line that runs `file`, and how it does."""
-    name = max(_NAME.findall(file), key=len, default="")
-    return [
-        (start, use)
-        for start, end in skeleton.once(_lines_by_name).get(name, ())
-        for use in _uses(skeleton.text[start:end], file)
-        if use != "text"
-    ]
+def _uses_by_name(skeleton: Skeleton, root: Node) -> dict[str, Use]:
+    # Folders are left out, since the script may change its own.
+    mentions = (mention for command in root.commands() for mention in _uses(skeleton, command))
+    return {_name(file): use for file, use in mentions if use != "text"}
 
 
-def _lines_by_name(skeleton: Skeleton) -> dict[str, dict[Span, None]]:
-    lines: dict[str, dict[Span, None]] = {}
-    for found in _NAME.finditer(skeleton.text):
-        lines.setdefault(found[1], {})[skeleton.marks.line_around(found.span())] = None
-    return lines
-
-
-def _uses(line: str, file: str) -> Iterator[Use]:
-    path = rf"""["']?(?:\./)?{re.escape(file.removeprefix("./"))}["']?(?![^\s;&|)])"""
-    for found in re.finditer(rf"(?:^|[;&|(])[ \t]*((?:[^\s;&|]+[ \t]+)*?){path}", line):
-        if found[1]:
-            yield use_of_input(found[1].split())
+def _uses(skeleton: Skeleton, command: Node) -> Iterator[tuple[str, Use]]:
+    """What `command` does with each of its words, if that is a file."""
+    words = command.words()
+    for file in command.redirected("<", "0<"):
+        yield file, code_use(skeleton, command, is_input=True)
+    for index, word in enumerate(words[:_MOST_WORDS_TO_A_SCRIPT]):
+        if runs_next_word(words[:index]):
+            program = word if "/" in word else _ON_PATH + word
+            yield program, "python" if word.endswith(".py") else "shell"
+        elif word in ("-", "-s"):  # The script is the input, and the rest are its arguments.
+            return
+        elif split_program(words[:index])[0] == "cat":
+            yield word, code_use(skeleton, command, is_input=False)
         else:
-            yield "python" if file.endswith(".py") else "shell"
+            yield word, use_of_input(words[:index])
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

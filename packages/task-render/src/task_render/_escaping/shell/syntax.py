@@ -11,9 +11,9 @@ import attrs
 import tree_sitter
 import tree_sitter_bash
 
-from task_render._escaping.marks import Span
 from task_render._escaping.shell.nodes import Node
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 
 _BASH = tree_sitter.Language(tree_sitter_bash.language())
 _QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""

@@ -3,20 +3,23 @@
 import re
 
 from task_render._escaping import nested, rules
-from task_render._escaping.marks import Span
 from task_render._escaping.place import SLOT, Fix, Place, Writer
-from task_render._escaping.shell.arguments import NOT_BASH, Argument, as_received
+from task_render._escaping.shell.arguments import NOT_BASH, Argument, as_read, as_received
 from task_render._escaping.shell.commands import (
     CODE_USES,
     Use,
     split_program,
 )
 from task_render._escaping.shell.flow import code_use
-from task_render._escaping.shell.here_documents import escape_expansions, joined_to_value
+from task_render._escaping.shell.here_documents import (
+    VIA_VARIABLE,
+    escape_expansions,
+    joined_to_value,
+)
 from task_render._escaping.shell.nodes import Node, command_of
 from task_render._escaping.skeleton import Skeleton
+from task_render._escaping.text_index import Span
 
-VIA_VARIABLE = Fix("Assign it to a variable first, in quotes, and use the variable here.", text="")
 _IN_QUOTES = Fix("Put it in quotes (or add | shell):", text=f'"{SLOT}"')
 _ESCAPERS: dict[str, tuple[str, Writer]] = {
     "string": ("double quotes", lambda text: escape_expansions(text).replace('"', '\\"')),
@@ -43,18 +46,20 @@ def place_in_word(skeleton: Skeleton, slot: Span, node: Node) -> Place:
         argument.use if argument.use in CODE_USES else code_use(skeleton, word, is_input=is_input)
     )
     if not quoted:
-        return as_received(_outside_quotes(argument, code), argument)
-    body = skeleton.once(_body_of, word, 2 if quoted.type == "string" else 1)
-    inner = body.quoted_again(slot, escape, code)
-    if code != "text":
-        return as_received(nested.run_again(code, escape, inner), argument)
-    return as_received(inner or Place(where, escape), argument)
+        place = _outside_quotes(argument, code)
+    else:
+        body = skeleton.once(_body_of, word, 2 if quoted.type == "string" else 1)
+        if code == "text":
+            place = body.quoted_again(slot, escape, code) or Place(where, escape)
+        else:
+            place = body.run_again(slot, escape, code)
+    return as_received(as_read(place, word) if is_input else place, argument)
 
 
 def _joined_to_what_precedes(
     skeleton: Skeleton, slot: Span, quoted: Node | None, where: str
 ) -> Place | None:
-    before = skeleton.before(slot, quoted.start if quoted else skeleton.marks.line_around(slot)[0])
+    before = skeleton.before(slot, quoted.start if quoted else skeleton.index.line_around(slot)[0])
     if not quoted or quoted.type == "string":
         return joined_to_value(where, before, slot)
     # Only bash knows $'...', and the value could complete an escape there.
@@ -86,9 +91,9 @@ def _is_statement(skeleton: Skeleton, slot: Span, word: Node) -> bool:
     return (
         command is not None
         and command.type == "command"
-        and command.start >= skeleton.marks.line_around(slot)[0]
+        and command.start >= skeleton.index.line_around(slot)[0]
         and skeleton.is_alone(slot, indented=True)
-        and not skeleton.text.endswith("\\\n", 0, skeleton.marks.line_around(slot)[0])
+        and not skeleton.is_continued(slot)
     )
 
 
