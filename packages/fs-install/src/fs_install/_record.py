@@ -14,6 +14,7 @@ from fs_install._disk.version import Version
 from fs_install._errors import NewerRecordError
 
 FORMAT = 1
+_PIECES_PER_CHECKSUM = 512
 Recorded = tuple[str, Version, str]
 """An entry's name, version and key."""
 
@@ -24,14 +25,15 @@ class Record(NamedTuple):
     """Stands for all that they were made from, together."""
 
 
-def encode(versions: Iterable[Recorded], key_of_all: str, litter: tuple[str, ...]) -> bytes:
+def encode(versions: Iterable[Recorded], key_of_all: str, litter: tuple[str, ...]) -> list[bytes]:
+    """The pieces of the file. Joined, they would be the largest thing in memory."""
     layouts: dict[Shape, int] = {}
     names, keys, layout_of, body = [], [], [], []
     for name, (shape, digests, stamps), key in versions:
         names.append(name)
         keys.append(key)
         layout_of.append(layouts.setdefault(shape, len(layouts)))
-        body += [digests, stamps or bytes(shape.stamps.size)]
+        body += [digests, stamps or shape.no_stamps]
     index = {
         "key": key_of_all,
         "litter": litter,
@@ -40,8 +42,10 @@ def encode(versions: Iterable[Recorded], key_of_all: str, litter: tuple[str, ...
         "keys": keys,
         "layout_of": layout_of,
     }
-    rest = b"".join([json.dumps(index).encode(), b"\n", *body])
-    return json.dumps({"format": FORMAT, "crc32": zlib.crc32(rest)}).encode() + b"\n" + rest
+    rest, checksum = [json.dumps(index).encode(), b"\n", *body], 0
+    for start in range(0, len(rest), _PIECES_PER_CHECKSUM):
+        checksum = zlib.crc32(b"".join(rest[start : start + _PIECES_PER_CHECKSUM]), checksum)
+    return [json.dumps({"format": FORMAT, "crc32": checksum}).encode(), b"\n", *rest]
 
 
 def decode(data: bytes, litter: tuple[str, ...], path: str) -> Record:

@@ -69,7 +69,7 @@ class StateFolder:
         if spread:
             system.spread_children(self._root, STAGING)
         if not self._kind_of(_GITIGNORE):
-            self._replace(_GITIGNORE, b"*\n")
+            self._replace(_GITIGNORE, [b"*\n"])
 
     def flush_early(self) -> None:
         """Let the disk work on what is staged while more is being written."""
@@ -125,9 +125,9 @@ class StateFolder:
         os.makedirs(os.path.dirname(f"{self._folder}/{place}"))
         return place
 
-    def _replace(self, path: str, data: bytes) -> None:
+    def _replace(self, path: str, pieces: list[bytes]) -> None:
         draft = f"{STAGING}/draft"
-        write_file(self._root, draft, data, 0o644)
+        write_file(self._root, draft, pieces, 0o644)
         system.flush(self._root, [draft])
         if self._kind_of(path) == stat.S_IFDIR:
             delete(self._root, path)

@@ -56,6 +56,10 @@ class Shape:
     def stamps(self) -> Struct:
         return Struct(f"<{len(self.nodes)}q")
 
+    @cached_property
+    def no_stamps(self) -> bytes:
+        return bytes(self.stamps.size)
+
     def is_safe(self) -> bool:
         """Whether the nodes are files and folders that form one tree, all inside its entry."""
         kinds: dict[str, int] = {}

@@ -35,7 +35,7 @@ class Version(NamedTuple):
 
     def stamp_list(self) -> list[int]:
         shape = self.shape
-        return list(shape.stamps.unpack(self.stamps or bytes(shape.stamps.size)))
+        return list(shape.stamps.unpack(self.stamps or shape.no_stamps))
 
     def stamp_map(self) -> Stamps:
         return dict(zip(self.shape.index, self.stamp_list(), strict=True))

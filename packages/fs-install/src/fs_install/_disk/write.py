@@ -10,8 +10,8 @@ from fs_install._disk.scan import CHUNK_BYTES, OPEN_FOLDER
 from fs_install._disk.survey import signature
 from fs_install._disk.version import Stamps, Version
 
-Source = bytes | str
-"""A file's bytes, or the path of a file to copy."""
+Source = bytes | list[bytes] | str
+"""A file's bytes, whole or in pieces, or the path of a file to copy."""
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 
@@ -22,8 +22,11 @@ def write_file(root: int, path: str, source: Source, mode: int, digest: bytes = 
     try:
         if isinstance(source, bytes):
             _write_all(file, source)
-        else:
+        elif isinstance(source, str):
             _copy(source, file, digest)
+        else:
+            with open(file, "wb", CHUNK_BYTES, closefd=False) as buffered:
+                buffered.writelines(source)
         status = os.fstat(file)
         if status.st_mode & 0o777 != mode:  # The umask took bits away.
             os.fchmod(file, mode)

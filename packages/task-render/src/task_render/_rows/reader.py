@@ -102,9 +102,11 @@ class RowReader:
             problems.extend(error.problems)
         if not problems:
             problems.extend(self._missing_rows())
+        if not to_the_end:
+            self._seen.clear()
 
     def has_id(self, task_id: str) -> bool:
-        """Whether a row that was read, chosen or not, has this id."""
+        """After a read `to_the_end`: whether a row, chosen or not, has this id."""
         return collision_key(task_id) in self._seen
 
     def _refuse_if_too_long(self, source: str) -> None:
