@@ -54,19 +54,21 @@ class Layout:
     """The paths and modes of an entry. Build one and share it when many entries are alike."""
 
     nodes: Nodes
+    shape: Shape = attrs.field(init=False, eq=False, repr=False)
     files: tuple[str, ...] = attrs.field(init=False, eq=False)
     """Each file's path in the entry, in the order that contents are given. `""` is the entry."""
-    shape: Shape = attrs.field(init=False, eq=False, repr=False)
+
+    @shape.default
+    def _shape_of_nodes(self) -> Shape:
+        return Shape(self.nodes)
 
     @files.default
     def _file_paths(self) -> tuple[str, ...]:
-        return tuple([suffix[1:] for suffix, mode in self.nodes if mode & FILE])
+        return tuple([suffix[1:] for suffix in self.shape.files])
 
-    @shape.default
-    def _checked_shape(self) -> Shape:
-        if not (shape := Shape(self.nodes)).is_safe():
+    def __attrs_post_init__(self) -> None:
+        if not self.shape.is_safe():
             raise InstallError(str(self.files), "must be plain relative paths, none inside a file")
-        return shape
 
     @staticmethod
     def folder(paths: Iterable[tuple[str, int]]) -> "Layout":

@@ -51,7 +51,7 @@ class Inventory:
         """Whether the last install had this key, and none of its entries was touched since."""
         return (
             key == self.key_of_all != ""
-            and len(self.recorded) == len(self.keys)
+            and not self._lost_any
             and not self.journal
             and not any(suspects() for suspects in dict.fromkeys(self._surveys.values()))
         )
@@ -62,4 +62,9 @@ class Inventory:
 
     def record_matches(self, keys: Mapping[str, str]) -> bool:
         """Whether the record has these keys, and no entry that is gone."""
-        return len(self.recorded) == len(self.keys) and keys.items() <= self.keys.items()
+        return not self._lost_any and keys.items() <= self.keys.items()
+
+    @property
+    def _lost_any(self) -> bool:
+        """Whether the record has an entry that the folder no longer lists."""
+        return len(self.recorded) != len(self.keys)

@@ -69,10 +69,8 @@ def restamped(
         try:
             status = os.lstat(name + suffix, dir_fd=root)
             if digest:
-                agrees = (status.st_mode, _digest(root, name + suffix, _UNNOTICED)) == (
-                    mode,
-                    digest,
-                )
+                has_mode = status.st_mode == mode
+                agrees = has_mode and _digest(root, name + suffix, _UNNOTICED) == digest
             else:
                 children = _children(root, name, suffix, shape.index, litter, _UNNOTICED)
                 agrees = all(map(shape.index.__contains__, children))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from itertools import count
 from typing import Literal, NamedTuple
 
 from fs_install._disk import decide
@@ -57,13 +56,14 @@ def prepare(
     """Decide each job and, unless `staging` is None, stage its change in that new folder."""
     if staging:
         os.mkdir(staging, dir_fd=root)
-    places = (f"{staging}/{index}" if staging else "" for index in count())
-    return [
-        _patch(root, job, staged)
-        if isinstance(job, Patch)
-        else _prepare(root, job, litter, now, staged)
-        for job, staged in zip(jobs, places, strict=False)
-    ]
+    outcomes = []
+    for index, job in enumerate(jobs):
+        staged = f"{staging}/{index}" if staging else ""
+        if isinstance(job, Patch):
+            outcomes.append(_patch(root, job, staged))
+        else:
+            outcomes.append(_prepare(root, job, litter, now, staged))
+    return outcomes
 
 
 def _patch(root: int, patch: Patch, staged: str) -> Outcome:
