@@ -57,7 +57,7 @@ def copytree(template: Path, output: Path) -> None:
 
 def bare(template: Path, output: Path) -> None:
     """The kernel's share: taskmint's own system calls, on every core, with no other work."""
-    from fs_install._disk import system
+    from fs_install._system import calls
 
     files = {name: text.encode() for name, text in files_of(template).items()}
     files["task_data.json"] = b"{}"
@@ -67,7 +67,7 @@ def bare(template: Path, output: Path) -> None:
     (output / "staging").mkdir(parents=True)
     os.chdir(output)
     root = os.open(".", os.O_RDONLY)
-    system.spread_children(root, "staging")
+    calls.spread_children(root, "staging")
     for core in range(cores):
         if not os.fork():
             for start in range(128 * core, count, 128 * cores):
@@ -76,10 +76,10 @@ def bare(template: Path, output: Path) -> None:
                     _write_and_stat(task, folders, files)
             os._exit(0)
     while cores:
-        system.start_flushing(root)
+        calls.start_flushing(root)
         cores -= bool(os.waitpid(-1, os.WNOHANG)[0])
         time.sleep(0.01)
-    system.start_flushing(root)
+    calls.start_flushing(root)
     for task in staged:
         os.rename(task, os.path.basename(task))
     os.fsync(root)

@@ -1,5 +1,7 @@
 """Folders as plain dicts, and ways to run an install under adverse conditions."""
 
+import ctypes
+import errno
 import os
 import traceback
 from pathlib import Path
@@ -43,6 +45,28 @@ def in_child(function):
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
+def as_ordinary_user(check):
+    """Root runs it with no capabilities, so that permissions bind it too."""
+
+    def child():
+        if os.geteuid() == 0:
+            version_3 = 0x20080522
+            header, nothing = (ctypes.c_uint32 * 2)(version_3, 0), (ctypes.c_uint32 * 6)()
+            assert ctypes.CDLL(None).capset(header, nothing) == 0
+        check()
+
+    assert in_child(child) == 0
+
+
+def unsupported(*_):
+    """In place of a call to the C library, as on a file system that can't exchange."""
+    raise OSError(errno.EINVAL, "no such call here")
+
+
+def bytes_under(folder):
+    return [path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()]
+
+
 def coarsen_times(monkeypatch, grain_ns):
     """Make the installer see a file system whose clock ticks only every `grain_ns`."""
 
@@ -59,5 +83,5 @@ def coarsen_times(monkeypatch, grain_ns):
         return call
 
     fake = SimpleNamespace(**vars(os) | {"lstat": coarse(os.lstat), "fstat": coarse(os.fstat)})
-    for module in ("_disk.survey", "_disk.scan", "_disk.write", "_state"):
+    for module in ("_record.stamps", "_stage.scan", "_stage.write", "_stage.area"):
         monkeypatch.setattr(f"fs_install.{module}.os", fake)

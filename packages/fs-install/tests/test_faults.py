@@ -9,13 +9,14 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from folders import entries, in_child, read, state_files
+from folders import bytes_under, entries, in_child, read, state_files, unsupported
 
-from fs_install import InstallError, install
-from fs_install._disk import system
+from fs_install import ConflictError, InstallError, install
+from fs_install._system import calls
 
 OLD = {
     "same": b"1",
@@ -30,54 +31,72 @@ NEW = {
     "new": {"a": b"2"},
 }
 THIRD = {"whole": {"a": b"3"}, "one": b"3"}
-OPERATIONS = "open read write fsync fchmod utime mkdir rename unlink rmdir listdir lstat fstat"
+OPERATIONS = "open read write fsync fchmod utime mkdir rename link unlink rmdir listdir lstat fstat"
 NOT_REACHED, REFUSED = 10, 11
 
 
-def install_with_fault(out, step, fault, can_exchange):
-    """Runs in a child. The `step`th operation meets `fault`."""
+def install_with(out, can_exchange, at_operation, progress=None):
+    """Runs in a child. `at_operation` maps the number of a file operation to what happens first."""
     counter = itertools.count()
 
-    def faulty(operation):
+    def watched(operation):
         def call(*arguments, **options):
-            if next(counter) == step:
-                if fault == "error":
-                    raise OSError(errno.EIO, "injected")
-                os.kill(os.getpid(), signal.SIGKILL if fault == "kill" else signal.SIGINT)
+            at_operation.get(next(counter), int)()
             return operation(*arguments, **options)
 
         return call
 
-    def unsupported(*_):
-        raise OSError(errno.EINVAL, "no such rename here")
-
     for name in OPERATIONS.split():
-        setattr(os, name, faulty(getattr(os, name)))
-    system._call = faulty(system._call if can_exchange else unsupported)
+        setattr(os, name, watched(getattr(os, name)))
+    calls._call = watched(calls._call if can_exchange else unsupported)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        install(out, entries(NEW))
+        install(out, entries(NEW), progress=progress)
     except (InstallError, KeyboardInterrupt):
         return REFUSED
-    return NOT_REACHED if next(counter) <= step else 0
+    return NOT_REACHED if next(counter) <= max(at_operation) else 0
 
 
-@pytest.mark.parametrize("fault", ["error", "kill", "interrupt"])
-@pytest.mark.parametrize(("old", "can_exchange"), [({}, True), (OLD, True), (OLD, False)])
-def test_a_fault_at_every_operation(tmp_path, monkeypatch, old, can_exchange, fault):
+def fail():
+    raise OSError(errno.EIO, "injected")
+
+
+FAULTS = {
+    "error": (fail, (0, REFUSED)),
+    "kill": (lambda: os.kill(os.getpid(), signal.SIGKILL), (-signal.SIGKILL,)),
+    "terminate": (lambda: os.kill(os.getpid(), signal.SIGTERM), (-signal.SIGTERM,)),
+    "interrupt": (lambda: os.kill(os.getpid(), signal.SIGINT), (REFUSED,)),
+}
+
+
+@pytest.fixture
+def out(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)  # Nothing here cuts the power.
-    out, outcomes = tmp_path / "out", set()
+    return tmp_path / "out"
+
+
+def each_operation(out, old, run):
+    """Yields the step and the status of `run(step)`, in a child, from `old` each time."""
     for step in itertools.count():
         shutil.rmtree(out, ignore_errors=True)
         if old:
             install(out, entries(old))
-        status = in_child(lambda step=step: install_with_fault(out, step, fault, can_exchange))
-        if status == NOT_REACHED:
-            break
-        assert status in ((-signal.SIGKILL,) if fault == "kill" else (0, REFUSED)), step
+        if (status := in_child(lambda step=step: run(step))) == NOT_REACHED:
+            assert step > 60
+            return
+        yield step, status
 
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize(("old", "can_exchange"), [({}, True), (OLD, True), (OLD, False)])
+def test_a_fault_at_every_operation(out, old, can_exchange, fault):
+    (strike, statuses), outcomes = FAULTS[fault], set()
+    for step, status in each_operation(
+        out, old, lambda step: install_with(out, can_exchange, {step: strike})
+    ):
+        assert status in statuses, step
         found = read(out)
-        gaps = [None] if fault == "kill" and not can_exchange else []
+        gaps = [None, {"a": b"1"}] if fault == "kill" and not can_exchange else []
         for name in {*old, *NEW, *found}:
             assert found.get(name) in (old.get(name), NEW.get(name), *gaps), (step, name)
         outcomes.add("old" if found == old else "new" if found == NEW else "part way")
@@ -85,12 +104,96 @@ def test_a_fault_at_every_operation(tmp_path, monkeypatch, old, can_exchange, fa
 
         # What the next run wants need not be what this one did.
         wanted = (NEW, THIRD, old)[step % 3]
-        install(out, entries(wanted))
+        assert install(out, entries(wanted)).saved == ()
         assert read(out) == wanted, step
-        assert not (out / ".fs-install/staging").exists()
-        assert not wanted or state_files(out) == [".gitignore", "record"]
-    assert step > 60
-    assert outcomes == ({"old", "new"} if fault == "interrupt" else {"old", "new", "part way"})
+        # After an error in the midst of a check, the installer would rather keep too much.
+        kept = [name for name in state_files(out) if not name.startswith("unchecked-")]
+        assert (kept if fault == "error" else state_files(out)) == [".gitignore", "record"]
+    is_deferred = fault in ("interrupt", "terminate")
+    assert outcomes == ({"old", "new"} if is_deferred else {"old", "new", "part way"})
+
+
+EDITED = ["whole/a", "whole/d/added", "one/b", "gone/a"]
+
+
+def edit(out):
+    """Each edit that goes through is noted beside `out`."""
+    for path in EDITED:
+        with suppress(FileNotFoundError):
+            (out / path).write_bytes(path.encode())
+            with open(out.with_name("edits"), "a") as edits:
+                print(path, file=edits)
+
+
+def assert_no_edit_is_lost(out, step):
+    with suppress(ConflictError):
+        install(out, entries(THIRD))
+    if (edits := out.with_name("edits")).exists():
+        assert set(edits.read_bytes().split()) <= set(bytes_under(out)), step
+        edits.unlink()
+        return True
+    return False
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("can_exchange", [True, False])
+def test_an_edit_during_the_install_survives_a_fault_at_every_operation(out, can_exchange, fault):
+    def run(step):
+        def edit_once_checked(update):
+            if update.phase == "flushing":
+                edit(out)
+
+        return install_with(out, can_exchange, {step: FAULTS[fault][0]}, edit_once_checked)
+
+    assert sum(assert_no_edit_is_lost(out, step) for step, _ in each_operation(out, OLD, run)) > 60
+
+
+@pytest.mark.parametrize("can_exchange", [True, False])
+def test_an_edit_at_every_operation_survives(out, can_exchange):
+    def run(step):
+        return install_with(out, can_exchange, {step: lambda: edit(out)})
+
+    assert sum(assert_no_edit_is_lost(out, step) for step, _ in each_operation(out, OLD, run)) > 60
+
+
+def edit_and_die_after_the_swaps(out):
+    def interfere(update):
+        if update.phase == "flushing":
+            edit(out)
+        if update.phase == "swapping" and update.done == update.total:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    assert in_child(lambda: install(out, entries(NEW), progress=interfere)) == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("fault", ["error", "kill"])
+def test_the_rescue_of_edits_survives_a_fault_at_every_operation(out, fault):
+    def run(step):
+        edit_and_die_after_the_swaps(out)
+        return install_with(out, True, {step: FAULTS[fault][0]})
+
+    assert all(assert_no_edit_is_lost(out, step) for step, _ in each_operation(out, OLD, run))
+
+
+def test_the_next_install_saves_and_names_just_the_edits(out):
+    install(out, entries(OLD | {"unedited": {"a": b"1"}}))
+    edit_and_die_after_the_swaps(out)
+    saved = install(out, entries(NEW)).saved
+    assert sorted("/".join(path.parts[len(out.parts) + 3 :]) for path in saved) == [
+        "gone",
+        "one/b",
+        "whole",
+    ]
+    assert (read(out), state_files(out)) == (NEW, [".gitignore", "record", "saved"])
+
+
+@pytest.mark.parametrize("damage", [b"[", b'["../../x", "", ".fs-install/staging/0/0"]', b"[1]"])
+def test_with_a_damaged_list_of_swaps_all_is_kept(out, damage):
+    install(out, entries(OLD))
+    edit_and_die_after_the_swaps(out)
+    (out / ".fs-install/staging/swaps").write_bytes(damage)
+    (saved,) = install(out, entries(NEW)).saved
+    assert {path.encode() for path in EDITED} <= set(bytes_under(saved))
 
 
 def test_a_second_crash_does_not_forget_the_first(tmp_path):
@@ -108,10 +211,10 @@ def test_a_second_crash_does_not_forget_the_first(tmp_path):
 
 @pytest.mark.parametrize("count", [1, 100])
 def test_everything_is_flushed_before_the_first_swap(tmp_path, monkeypatch, count):
-    events, fsync, call = [], os.fsync, system._call
+    events, fsync, call = [], os.fsync, calls._call
     monkeypatch.setattr(os, "fsync", lambda fd: events.append(os.fstat(fd).st_ino) or fsync(fd))
     monkeypatch.setattr(
-        system, "_call", lambda name, *rest: events.append(name) or call(name, *rest)
+        calls, "_call", lambda name, *rest: events.append(name) or call(name, *rest)
     )
     install(tmp_path / "out", entries({str(n): {"d/f": b"x"} for n in range(count)}))
     before = events[: next(i for i, event in enumerate(events) if str(event).startswith("rename"))]
@@ -128,7 +231,7 @@ def test_an_old_file_is_deleted_only_after_its_swap_is_flushed(tmp_path, monkeyp
     install(tmp_path / "out", site(b"old"))
     entry_of = {(tmp_path / f"out/{n}/a").stat().st_ino: str(n) for n in range(count)}
     durable, deleted = set(), {}
-    flush, unlink = system.flush, os.unlink
+    flush, unlink = calls.flush, os.unlink
 
     def flushing(root, paths):
         paths = list(paths)
@@ -140,7 +243,7 @@ def test_an_old_file_is_deleted_only_after_its_swap_is_flushed(tmp_path, monkeyp
             deleted.setdefault(inode, entry_of[inode] in durable)
         unlink(path, dir_fd=dir_fd)
 
-    monkeypatch.setattr(system, "flush", flushing)
+    monkeypatch.setattr(calls, "flush", flushing)
     monkeypatch.setattr(os, "unlink", unlinking)
     install(tmp_path / "out", site(b"new"), jobs=1)
     monkeypatch.undo()
@@ -159,7 +262,7 @@ def test_late_edits_are_saved_though_a_later_swap_fails(tmp_path, change):
             (out / "new").touch()
 
     wanted = dict.fromkeys([*names, "new"], files | change)
-    with pytest.raises(InstallError, match=r"File exists; edited.*/0(/a)?, .*/599"):
+    with pytest.raises(InstallError, match=r"File exists\nedited.*/0(/a)?, .*/599"):
         install(out, entries(wanted), jobs=2, progress=interfere)
     assert sorted(p.read_bytes() for p in out.glob(".fs-install/saved/*/*/a")) == [
         b"late",
@@ -170,26 +273,23 @@ def test_late_edits_are_saved_though_a_later_swap_fails(tmp_path, change):
 def test_no_deleting_goes_on_after_ctrl_c(tmp_path, monkeypatch):
     out, unlink, main = tmp_path / "out", os.unlink, threading.get_ident()
     install(out, entries({str(n): b"" for n in range(900)}))
-    once, calls = threading.Lock(), []
+    once, unlinked = threading.Lock(), []
 
-    def slow_unlink(path, *, dir_fd):
+    def interrupting_unlink(path, *, dir_fd):
         if threading.get_ident() != main:
-            while signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-                time.sleep(0.01)  # Until the swaps are over.
-            time.sleep(0.1)
             if once.acquire(blocking=False):
                 signal.pthread_kill(main, signal.SIGINT)
-            calls.append(path)
+            unlinked.append(path)
         unlink(path, dir_fd=dir_fd)
 
     def interrupted():
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        monkeypatch.setattr(os, "unlink", slow_unlink)
+        monkeypatch.setattr(os, "unlink", interrupting_unlink)
         with pytest.raises(KeyboardInterrupt):
             install(out, [], jobs=1)
-        made = len(calls)
+        made = len(unlinked)
         time.sleep(0.3)
-        assert 0 < made == len(calls) < 900
+        assert 0 < made == len(unlinked)
 
     assert in_child(interrupted) == 0
     install(out, [])
@@ -221,18 +321,20 @@ def test_a_worker_that_dies_fails_the_install_cleanly(tmp_path):
 
 
 @needs_ps
-def test_workers_stop_in_mid_write_when_their_parent_is_killed(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_workers_stop_in_mid_write_when_their_parent_is_killed(tmp_path, number):
     os.mkfifo(tmp_path / "endless")
     script = (
         "import fs_install as f\n"
         "stuck = f.Content(bytes(32), 'endless', 1 << 30)\n"
         "f.install('out', (f.Entry.file(n, stuck) for n in 'abc'), jobs=2)"
     )
-    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as parent:
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=-1) as parent:
         while parent.poll() is None and len(list(tmp_path.glob("out/.fs-install/staging/*/0"))) < 2:
             time.sleep(0.01)
         workers = children_of(parent.pid)
-        parent.kill()
+        parent.send_signal(number)
+        assert parent.stderr.read() == b""
     assert len(workers) == 2
     # Workers hold the lock, so getting it proves that they are gone.
     install(tmp_path / "out", entries(NEW), timeout=30)

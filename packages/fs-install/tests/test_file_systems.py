@@ -2,22 +2,23 @@
 
 import ctypes
 import errno
+import mmap
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from folders import entries, in_child, read, state_files
+from folders import as_ordinary_user, bytes_under, entries, in_child, read, state_files
 
 from fs_install import InstallError, Policy, install
-from fs_install._disk import system
+from fs_install._system import calls
 
 OLD = {"file": b"1", "folder": {"a": b"1", "d/b": b"1"}, "gone": {"d/a": b"1"}}
 NEW = {"file": b"2", "folder": {"a": b"2", "d/b": b"2"}, "new": {"a": b"2"}}
 CLONE_NEWNS, CLONE_NEWUSER, CANNOT = 0x20000, 0x10000000, 77
-CAPABILITIES_V3 = 0x20080522
 
 
 def with_mounts(mounts, check):
@@ -60,6 +61,41 @@ def test_a_full_disk_leaves_the_output_as_it_was(tmp_path, jobs):
     with_mounts([["-t", "tmpfs", "-o", "size=1m", "tmpfs", tmp_path]], check)
 
 
+def test_an_edit_is_saved_though_the_disk_fills_up(tmp_path):
+    out = tmp_path / "out"
+
+    def interfere(update):
+        if update.phase == "flushing":
+            (out / "folder/a").write_bytes(b"late")
+        if update.phase == "swapping":
+            with suppress(OSError):
+                for number in range(99):
+                    (tmp_path / f"filler{number}").touch()
+
+    def check():
+        install(out, entries(OLD))
+        with pytest.raises(InstallError, match=r"No space left.*\nedited files were saved as"):
+            install(out, entries(OLD | {"folder": NEW["folder"]}), progress=interfere)
+        for filler in tmp_path.glob("filler*"):
+            filler.unlink()
+        install(out, entries(NEW))
+        assert (read(out), bytes_under(out).count(b"late")) == (NEW, 1)
+
+    with_mounts([["-t", "tmpfs", "-o", "nr_inodes=60", "tmpfs", tmp_path]], check)
+
+
+def test_an_edit_that_changes_no_timestamp_is_saved(tmp_path):
+    def check():
+        for _ in range(2):
+            install(tmp_path / "out", entries(OLD))
+        with open(tmp_path / "out/file", "r+b") as file, mmap.mmap(file.fileno(), 0) as memory:
+            memory[0] += 5
+        (saved,) = install(tmp_path / "out", entries(NEW)).saved
+        assert saved.read_bytes() == b"6"
+
+    with_mounts([["-t", "tmpfs", "tmpfs", tmp_path]], check)
+
+
 def test_a_mount_point_under_a_read_only_parent(tmp_path):
     out = tmp_path / "out"
     out.mkdir()
@@ -79,9 +115,14 @@ def test_entries_in_the_lower_layer_of_an_overlay(tmp_path):
         (tmp_path / name).mkdir()
     out = tmp_path / "merged/out"
 
+    def edit(update):
+        if update.phase == "flushing":
+            (out / "gone/d/a").write_bytes(b"late")
+
     def check():
-        report = install(out, entries(NEW))
-        assert (set(report.not_atomic), report.saved, read(out)) == ({"folder", "gone"}, (), NEW)
+        report = install(out, entries(NEW), progress=edit)
+        assert (set(report.not_atomic), read(out)) == ({"folder", "gone"}, NEW)
+        assert [bytes_under(path) for path in report.saved] == [[b"late"]]
         assert install(out, entries(OLD)).not_atomic == ()
 
     layers = (
@@ -95,22 +136,60 @@ def test_without_an_exchange_the_report_says_so(tmp_path, monkeypatch, code):
     def unsupported(*_):
         raise OSError(code, os.strerror(code))
 
-    monkeypatch.setattr(system, "_call", unsupported)
+    monkeypatch.setattr(calls, "_call", unsupported)
     install(tmp_path / "out", entries(OLD))
-    assert install(tmp_path / "out", entries(NEW)).not_atomic == ("folder",)
+    assert install(tmp_path / "out", entries(NEW)).not_atomic == ("file", "folder")
     assert read(tmp_path / "out") == NEW
 
 
-def as_ordinary_user(check):
-    """Root runs it with no capabilities, so that permissions bind it too."""
+def in_new_python(setup, tmp_path, *flags, **options):
+    """Two installs that are large enough for workers. Gives what was not atomic, as printed."""
+    script = (
+        f"{setup}\nimport fs_install as f\n"
+        "for text in b'1', b'2':\n"
+        "    wanted = [f.Entry.folder(str(n), {'a': text, 'b': text}) for n in range(700)]\n"
+        "    count = len(f.install('out', wanted, jobs=2).not_atomic)\n"
+        "open('count', 'w').write(str(count))"
+    )
+    subprocess.run([sys.executable, *flags, "-c", script], cwd=tmp_path, check=True, **options)
+    assert read(tmp_path / "out") == {str(n): {"a": b"2", "b": b"2"} for n in range(700)}
+    return int((tmp_path / "count").read_text())
 
-    def child():
-        if os.geteuid() == 0:
-            header, nothing = (ctypes.c_uint32 * 2)(CAPABILITIES_V3, 0), (ctypes.c_uint32 * 6)()
-            assert ctypes.CDLL(None).capset(header, nothing) == 0
-        check()
 
-    assert in_child(child) == 0
+@pytest.mark.skipif(sys.platform != "linux", reason="the C library of Linux")
+def test_a_c_library_without_renameat2_or_syncfs_still_exchanges(tmp_path):
+    like_musl = (
+        "import ctypes\nfind = ctypes.CDLL.__getattr__\n"
+        "absent = {'renameat2': 'absent', 'syncfs': 'absent'}\n"
+        "ctypes.CDLL.__getattr__ = lambda library, name: find(library, absent.get(name, name))"
+    )
+    assert in_new_python(like_musl, tmp_path) == 0
+
+
+def test_a_python_without_ctypes(tmp_path):
+    assert in_new_python("import sys; sys.modules['_ctypes'] = None", tmp_path) == 700
+
+
+@pytest.mark.parametrize("streams", [(0,), (0, 1), (0, 1, 2)])
+def test_workers_with_closed_standard_streams(tmp_path, streams):
+    assert in_new_python(f"import os; [*map(os.close, {streams})]", tmp_path) == 0
+
+
+def test_workers_ignore_the_environment_if_their_parent_does(tmp_path):
+    assert in_new_python("", tmp_path, "-I", env=os.environ | {"PYTHONHOME": "/nowhere"}) == 0
+
+
+def test_the_record_means_the_same_in_every_locale(tmp_path):
+    script = (
+        "import os, sys, fs_install as f\n"
+        "name = os.fsdecode(b'caf\\xc3\\xa9')\n"
+        "f.install('out', [f.Entry.folder(name, {name: sys.argv[1].encode()})])"
+    )
+    for step, utf8 in enumerate("101"):
+        settings = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": utf8}
+        command = [sys.executable, "-c", script, str(step)]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True)
+    assert [*read(tmp_path / "out").values()] == [{os.fsdecode(b"caf\xc3\xa9"): b"2"}]
 
 
 def test_a_read_only_parent_and_read_only_litter(tmp_path):

@@ -3,6 +3,7 @@ import json
 import os
 import pickle
 import shutil
+import sys
 import zlib
 from pathlib import Path
 
@@ -58,10 +59,10 @@ def test_an_unchanged_install_opens_no_entry_and_writes_nothing(out, monkeypatch
         os, "open", lambda path, *a, **k: opened.append(path) or real_open(path, *a, **k)
     )
     assert not install(out, entries(SITE)).changed
-    assert [p for p in opened if not str(p).startswith("/")] == [
+    assert {p for p in opened if not str(p).startswith("/")} == {
         ".fs-install",
         ".fs-install/record",
-    ]
+    }
 
 
 @pytest.mark.parametrize("grain_ns", [1, 10**18])
@@ -93,6 +94,39 @@ def test_litter_is_no_edit_only_while_the_caller_says_so(out):
         assert not install(out, entries(SITE), policy=Policy(litter="*.pyc")).changed
     with pytest.raises(ConflictError):
         install(out, entries(SITE))
+
+
+@pytest.mark.parametrize("name", ["results~", "__pycache__"])
+def test_a_folder_is_litter_only_if_it_is_named_in_full(out, name):
+    policy = Policy(litter=["*~", "__pycache__"])
+    (out / "posts" / name).mkdir()
+    (out / "posts/b.html~").touch()
+    if name == "__pycache__":
+        assert install(out, [], policy=policy).saved == ()
+    else:
+        with pytest.raises(ConflictError, match=r"posts/results~: edited"):
+            install(out, [], policy=policy)
+
+
+def test_another_owners_entries_are_neither_removed_nor_replaced(out):
+    ours, theirs = Policy(owner="ours"), Policy(owner="theirs", keep=lambda _: True)
+    assert not install(out, entries(SITE), policy=ours).changed  # It had no owner.
+    for wanted, policy in [({}, Policy()), (EDITED, theirs)]:
+        with pytest.raises(ConflictError, match="posts: was installed by ours"):
+            install(out, entries(wanted), policy=policy)
+    install(out, entries({"extra": b"", "posts": SITE["posts"]}), policy=theirs)
+    with pytest.raises(ConflictError) as caught:
+        install(out, [], policy=ours)
+    assert [conflict.name for conflict in caught.value.conflicts] == ["extra"]
+    assert len(install(out, [], policy=ours, force=True).removed) == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells")
+def test_a_write_to_a_file_that_was_open_during_the_install_lands_in_a_saved_copy(out):
+    with open(out / "index.html", "ab") as writer, open(out / "posts/b.html", "rb"):
+        (saved,) = install(out, []).saved
+        writer.write(b" and more")
+    assert saved.read_bytes() == b"home and more"
 
 
 def test_an_entry_may_change_between_file_and_folder(out):
@@ -190,6 +224,8 @@ def test_a_function_sees_what_is_installed(out):
             for path in ("../x", "/x", "a//b", ".", "")
         ),
         lambda: Entry.folder("a", {"x": b"", "x/y": b""}),
+        lambda: Entry.folder("a", {"x": b""}, modes={"y": 0o755}),
+        lambda: Entry.file("\ud800", b""),
         lambda: Entry.folder("a", {"x/y": b"", "x": b""}),
         lambda: Layout((("", 0o40755), ("/../x", 0o100644))),
         lambda: Entry.from_layout("a", Layout.folder([("x", 0o644)]), []),
@@ -239,7 +275,7 @@ def test_a_link_planted_after_the_check_is_not_followed(out, tmp_path):
 
 def rewrite_record(out, old, new):
     rest = (out / ".fs-install/record").read_bytes().partition(b"\n")[2].replace(old, new)
-    header = json.dumps({"format": 1, "crc32": zlib.crc32(rest)})
+    header = json.dumps({"format": 2, "crc32": zlib.crc32(rest)})
     (out / ".fs-install/record").write_bytes(header.encode() + b"\n" + rest)
 
 
@@ -254,23 +290,35 @@ def test_a_forged_record_leads_nowhere(out, tmp_path, old, new):
 
 
 def test_a_newer_record_is_refused_even_with_force(out):
-    (out / ".fs-install/record").write_text('{"format": 2}\nwho knows')
-    with pytest.raises(NewerRecordError, match=r"format 2.*upgrade"):
+    (out / ".fs-install/record").write_text('{"format": 3}\nwho knows')
+    with pytest.raises(NewerRecordError, match=r"format 3.*upgrade"):
         install(out, [], force=True)
     assert read(out) == SITE
 
 
-def test_a_record_of_format_1_opens(tmp_path):
+@pytest.mark.parametrize(
+    ("version", "more"), [(1, b""), (2, b', "key":"", "umask":18, "owners":[""]')]
+)
+def test_a_record_of_each_format_opens(tmp_path, version, more):
     """Built by hand from the documented format, so that a change of format fails here."""
-    index = (
-        b'{"litter":[], "layouts":[[["",33188]]], "names":["a"], "keys":[""], "layout_of":[0]}\n'
-    )
-    rest = index + Entry.file("a", b"x").digests + bytes(8)
+    index = b'{"litter":[], "layouts":[[["",33188]]], "names":["a"], "keys":[""], "layout_of":[0]'
+    rest = index + more + b"}\n" + Entry.file("a", b"x").digests + bytes(8)
     (tmp_path / "out/.fs-install").mkdir(parents=True)
-    header = b'{"format": 1, "crc32": %d}\n' % zlib.crc32(rest)
+    header = b'{"format": %d, "crc32": %d}\n' % (version, zlib.crc32(rest))
     (tmp_path / "out/.fs-install/record").write_bytes(header + rest)
     (tmp_path / "out/a").write_bytes(b"x")
     assert install(tmp_path / "out", []).removed == ("a",)
+
+
+def test_what_a_killed_install_of_format_1_swapped_out_is_kept(out):
+    rest = b'{"litter":[], "layouts":[], "names":[], "keys":[], "layout_of":[]}\n'
+    header = b'{"format": 1, "crc32": %d}\n' % zlib.crc32(rest)
+    (out / ".fs-install/journal").write_bytes(header + rest)
+    (out / ".fs-install/staging/0").mkdir(parents=True)
+    (out / ".fs-install/staging/0/0").write_bytes(b"edit")
+    (saved,) = install(out, entries(SITE)).saved
+    assert (saved / "0/0").read_bytes() == b"edit"
+    assert install(out, entries(EDITED)).saved == ()
 
 
 def test_an_output_that_was_copied_or_is_reached_by_a_link(out, tmp_path):

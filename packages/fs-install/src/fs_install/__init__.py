@@ -2,36 +2,21 @@
 without destroying anything that the installer did not write.
 """
 
-from fs_install._create import create
-from fs_install._entry import Content, Entry, Layout
-from fs_install._errors import (
-    Conflict,
-    ConflictError,
-    InstallError,
-    LockTimeoutError,
-    NewerRecordError,
-)
-from fs_install._install import install, plan
-from fs_install._installed import Installed
-from fs_install._policy import Policy
-from fs_install._reading import copy_entry
-from fs_install._report import Progress, Report
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Conflict",
-    "ConflictError",
-    "Content",
-    "Entry",
-    "InstallError",
-    "Installed",
-    "Layout",
-    "LockTimeoutError",
-    "NewerRecordError",
-    "Policy",
-    "Progress",
-    "Report",
-    "copy_entry",
-    "create",
-    "install",
-    "plan",
-]
+# A worker process needs only a few light modules of this package, and its start-up is a good part
+# of a re-install. So the public names are imported when the first of them is used.
+if TYPE_CHECKING:
+    from fs_install._public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        public = import_module("fs_install._public")
+        if name != "__all__" and name not in public.__all__:
+            raise AttributeError(f"module 'fs_install' has no attribute {name!r}")
+        globals()[name] = getattr(public, name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return list(import_module("fs_install._public").__all__)

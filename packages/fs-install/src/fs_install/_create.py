@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable
 
-from fs_install._disk import system
-from fs_install._disk.version import Version
-from fs_install._disk.write import write_tree
-from fs_install._entry import Entry, StrPath, checked_name, sources_of
+from fs_install._entry import Entry, StrPath, checked_name, masked, sources_of
 from fs_install._errors import Conflict, ConflictError, failing_as_install_error
+from fs_install._record.version import Version
+from fs_install._stage.write import write_tree
+from fs_install._system.calls import kind_of
+from fs_install._system.permissions import umask
 
 
 def create(folder: StrPath, entries: Iterable[Entry]) -> None:
@@ -17,10 +18,10 @@ def create(folder: StrPath, entries: Iterable[Entry]) -> None:
         os.makedirs(path, exist_ok=True)
         root = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
         try:
-            if taken := [Conflict(entry.name) for entry in new if system.exists(root, entry.name)]:
+            if taken := [Conflict(entry.name) for entry in new if kind_of(root, entry.name)]:
                 raise ConflictError(path, tuple(taken))
             for entry in new:
-                version = Version(entry.layout.shape, entry.digests)
+                version = Version(masked(entry.layout, umask(path)).shape, entry.digests)
                 write_tree(root, checked_name(entry.name), version, sources_of(entry.contents))
         finally:
             os.close(root)

@@ -11,8 +11,9 @@ from typing import Self
 
 import attrs
 
-from fs_install._disk.shape import FILE, FOLDER, Nodes, Shape, digest_at, is_safe_name
 from fs_install._errors import InstallError, failing_as_install_error
+from fs_install._record.shape import FILE, FOLDER, Nodes, Shape, digest_at, is_safe_name
+from fs_install._system.permissions import umask
 
 StrPath = str | os.PathLike[str]
 STATE_FOLDER = ".fs-install"
@@ -49,7 +50,7 @@ class Content:
         return self.source if isinstance(self.source, bytes) else Path(self.source).read_bytes()
 
 
-@attrs.frozen
+@attrs.frozen(cache_hash=True)
 class Layout:
     """The paths and modes of an entry. Build one and share it when many entries are alike."""
 
@@ -72,7 +73,10 @@ class Layout:
 
     @staticmethod
     def folder(paths: Iterable[tuple[str, int]]) -> "Layout":
-        """A folder of `(relative path, mode)`. A mode with `stat.S_IFDIR` marks a folder."""
+        """A folder of `(relative path, mode)`. A mode with `stat.S_IFDIR` marks a folder.
+
+        The path `""` is the folder itself.
+        """
         nodes = {"": FOLDER | 0o777}
         for path, mode in paths:
             parent = ""
@@ -80,13 +84,25 @@ class Layout:
                 parent += f"/{part}"
                 nodes.setdefault(parent, FOLDER | 0o777)
             kind = FOLDER if stat.S_ISDIR(mode) else FILE
-            if f"/{path}" in nodes and (kind | nodes[f"/{path}"]) & FILE:
+            suffix = path and f"/{path}"
+            if suffix in nodes and (kind | nodes[suffix]) & FILE:
                 raise InstallError(path, "is given twice, or as both a file and a folder")
-            nodes[f"/{path}"] = kind | mode & 0o777
+            nodes[suffix] = kind | mode & 0o777
         return shared_layout(tuple(nodes.items()))
 
 
-shared_layout = lru_cache(maxsize=64)(Layout)
+shared_layout = lru_cache(maxsize=256)(Layout)
+
+
+def lone_file(mode: int) -> Layout:
+    return shared_layout((("", FILE | mode & 0o777),))
+
+
+@lru_cache(maxsize=256)
+def masked(layout: Layout, mask: int) -> Layout:
+    """`layout` as it is installed: folders follow the umask, and their owner can write to them."""
+    nodes = [(s, m if m & FILE else m & ~mask | stat.S_IRWXU) for s, m in layout.nodes]
+    return shared_layout(tuple(nodes))
 
 
 @attrs.frozen
@@ -112,9 +128,12 @@ class Entry:
         return cls(checked_name(name), layout, tuple(contents), b"".join(digests), key)
 
     @classmethod
-    def file(cls, name: str, content: bytes | Content, *, mode: int = 0o644, key: str = "") -> Self:
-        """A single file."""
-        return cls.from_layout(name, shared_layout((("", FILE | mode & 0o777),)), [content], key)
+    def file(
+        cls, name: str, content: bytes | Content, *, mode: int | None = None, key: str = ""
+    ) -> Self:
+        """A single file. Without a `mode`, it follows the umask."""
+        layout = lone_file(0o666 & ~umask() if mode is None else mode)
+        return cls.from_layout(name, layout, [content], key)
 
     @classmethod
     def folder(
@@ -125,9 +144,18 @@ class Entry:
         modes: Mapping[str, int] | None = None,
         key: str = "",
     ) -> Self:
-        """A folder of `files` by relative path, with mode 644 unless `modes` says otherwise."""
-        layout = Layout.folder((path, (modes or {}).get(path, 0o644) & 0o777) for path in files)
-        return cls.from_layout(name, layout, list(files.values()), key)
+        """A folder of `files` by relative path. What `modes` doesn't name follows the umask.
+
+        `modes` may name files and the folders above them. `"."` is the entry itself.
+        """
+        modes, usual = modes or {}, 0o666 & ~umask()
+        paths = [(path, modes.get(path, usual) & 0o777) for path in files]
+        for path in sorted(modes.keys() - files.keys()):
+            folder = "" if path == "." else path.rstrip("/")
+            if folder and not any(file.startswith(f"{folder}/") for file in files):
+                raise InstallError(f"{name}/{path}", "has a mode, but is no file or folder here")
+            paths.append((folder, FOLDER | modes[path] & 0o777))
+        return cls.from_layout(name, Layout.folder(paths), list(files.values()), key)
 
     @classmethod
     def from_path(cls, path: StrPath, name: str | None = None) -> Self:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import attrs
 
 _MOST_LISTED = 5
+_MOST_CONFLICTS_LISTED = 20
 
 
 class InstallError(Exception):
@@ -37,8 +38,12 @@ class Conflict:
     name: str
     edited: tuple[str, ...] = ()
     """The paths edited or added in the installer's own entry. Empty for a foreign entry."""
+    reason: str = ""
+    """Why it must stay, if it is neither edited nor foreign."""
 
     def __str__(self) -> str:
+        if self.reason:
+            return f"{self.name}: {self.reason}"
         if not self.edited:
             return f"{self.name}: is in the way, and there is no record that it was installed"
         more = len(self.edited) - _MOST_LISTED
@@ -50,7 +55,9 @@ class ConflictError(InstallError):
     """Nothing was changed, because of `conflicts`."""
 
     def __init__(self, path: str, conflicts: tuple[Conflict, ...]) -> None:
-        listed = "".join(f"\n  {conflict}" for conflict in conflicts)
+        listed = "".join(f"\n  {conflict}" for conflict in conflicts[:_MOST_CONFLICTS_LISTED])
+        if (more := len(conflicts) - _MOST_CONFLICTS_LISTED) > 0:
+            listed += f"\n  and {more:,} more"
         super().__init__(path, f"move these away, or use force to discard them:{listed}")
         self.args = (path, conflicts)
         self.conflicts = conflicts
@@ -64,5 +71,4 @@ def failing_as_install_error(folder: str) -> Iterator[None]:
     except OSError as error:
         name = error.filename if isinstance(error.filename, str) else "."
         path = os.path.normpath(os.path.join(folder, name))
-        reason = "; ".join([error.strerror or str(error), *getattr(error, "__notes__", ())])
-        raise InstallError(path, reason, error.errno) from error
+        raise InstallError(path, error.strerror or str(error), error.errno) from error

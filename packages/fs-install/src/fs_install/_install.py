@@ -1,23 +1,14 @@
-"""`install` and `plan`: lock, look, prepare and, for an install, commit."""
+"""`install` and `plan`: a whole transaction in one call."""
 
-import os
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
 
-from fs_install._commit import commit
-from fs_install._entry import STATE_FOLDER, StrPath
-from fs_install._errors import Conflict, ConflictError, failing_as_install_error
-from fs_install._inventory import Inventory
-from fs_install._lock import Turn
+from fs_install._entry import Entry, StrPath
+from fs_install._installed import Installed
 from fs_install._policy import Policy
-from fs_install._pool import Pool
-from fs_install._prepare import Entries, Preparation
-from fs_install._report import Progress, Report, Reporter
-from fs_install._state import StateFolder
-from fs_install._sweeper import Sweeper
-from fs_install._workspace import Workspace
+from fs_install._report import Progress, Report
+from fs_install._transaction import DEFAULT_POLICY, Transaction, transaction
 
-_DEFAULT_POLICY = Policy()
+Entries = Iterable[Entry] | Callable[[Installed], Iterable[Entry]]
 
 
 def install(
@@ -25,7 +16,7 @@ def install(
     entries: Entries,
     *,
     key: Callable[[], str] = lambda: "",
-    policy: Policy = _DEFAULT_POLICY,
+    policy: Policy = DEFAULT_POLICY,
     force: bool = False,
     jobs: int | None = None,
     timeout: float | None = None,
@@ -39,12 +30,12 @@ def install(
     `key` gives a string that stands for all that `entries` is made from, or "". If the last install
     had the same and none of its entries was touched, `entries` is not read at all.
 
-    `force` discards what would otherwise raise `ConflictError`. `jobs` is the number of worker
-    processes for a large install, and 1 means none. `timeout` limits the wait for the lock.
+    The other keywords are those of `transaction`.
     """
-    real, reporter = os.path.realpath(folder), Reporter(progress)
-    with Turn(real, timeout, reporter).to_write() as root:
-        return _run(real, root, entries, key, policy, force, jobs, reporter, write=True)
+    with transaction(
+        folder, policy, force=force, jobs=jobs, timeout=timeout, progress=progress
+    ) as out:
+        return _commit_all(out, entries, key)
 
 
 def plan(
@@ -52,53 +43,24 @@ def plan(
     entries: Entries,
     *,
     key: Callable[[], str] = lambda: "",
-    policy: Policy = _DEFAULT_POLICY,
+    policy: Policy = DEFAULT_POLICY,
     force: bool = False,
     jobs: int | None = None,
     timeout: float | None = None,
     progress: Callable[[Progress], object] | None = None,
 ) -> Report:
     """What `install` would report or raise, with nothing written."""
-    real, reporter = os.path.realpath(folder), Reporter(progress)
-    with Turn(real, timeout, reporter).to_read() as root:
-        return _run(real, root, entries, key, policy, force, jobs, reporter, write=False)
+    with transaction(
+        folder, policy, dry_run=True, force=force, jobs=jobs, timeout=timeout, progress=progress
+    ) as out:
+        return _commit_all(out, entries, key)
 
 
-def _run(
-    folder: str,
-    root: int | None,
-    entries: Entries,
-    key: Callable[[], str],
-    policy: Policy,
-    force: bool,
-    jobs: int | None,
-    reporter: Reporter,
-    *,
-    write: bool,
-) -> Report:
-    if jobs is not None and jobs < 1:
-        raise ValueError(f"jobs must be at least 1, not {jobs}")
-    # With no folder every entry is absent, so no step ever touches the descriptor.
-    pool = Pool(folder, -1, 1) if root is None else Pool(folder, root, jobs)
-    inventory, state = Inventory(), None
-    with ExitStack() as cleanup:
-        if root is not None:
-            with failing_as_install_error(folder):
-                state = StateFolder(folder, root, policy.litter)
-            if state.is_obstructed and not force:
-                raise ConflictError(folder, (Conflict(STATE_FOLDER),))
-            cleanup.callback(state.close_staging)
-            cleanup.callback(pool.stop)
-            with failing_as_install_error(folder):
-                inventory.load(root, state, pool)
-        state = state if write else None
-        changes = Preparation(folder, state, inventory, policy, pool, reporter).run(entries, key)
-        if changes.conflicts and not force:
-            raise ConflictError(folder, tuple(changes.conflicts))
-        if root is None or state is None:
-            return changes.report()
-        sweeper = Sweeper(root)
-        cleanup.callback(sweeper.finish)
-        with failing_as_install_error(folder):
-            work = Workspace(folder, root, state, inventory, policy.litter, pool, sweeper, reporter)
-            return commit(work, changes)
+def _commit_all(out: Transaction, entries: Entries, key_now: Callable[[], str]) -> Report:
+    if out.reuse_all(key := key_now()):
+        return out.commit(key)
+    for entry in entries(out.installed) if callable(entries) else entries:
+        out.add(entry)
+    out.plan()
+    # The entries may have been made from inputs that changed after the key was taken.
+    return out.commit(key if key and key_now() == key else "")

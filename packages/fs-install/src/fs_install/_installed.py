@@ -1,12 +1,13 @@
-"""The caller's view of what a folder holds, while an install or a plan has it locked."""
+"""The caller's view of what a folder holds, while a transaction has it locked."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
-from fs_install._disk.shape import digest_at
-from fs_install._disk.version import Version
-from fs_install._entry import Content, Entry, Layout
-from fs_install._inventory import Inventory
+from fs_install._entry import Content, Entry, Layout, shared_layout
+from fs_install._record.inventory import Inventory
+from fs_install._record.shape import Shape, digest_at
+from fs_install._record.version import Version
 
 
 class Installed(Mapping[str, Entry]):
@@ -14,7 +15,6 @@ class Installed(Mapping[str, Entry]):
 
     def __init__(self, folder: str, inventory: Inventory) -> None:
         self._folder, self._inventory = folder, inventory
-        self._layout = Layout.folder([])
 
     def made_from(self, name: str, key: str) -> Entry | None:
         """The entry `name`, if it was installed with this `key` and has not been touched since.
@@ -22,9 +22,8 @@ class Installed(Mapping[str, Entry]):
         Wanting it again saves making it anew. That is only right if an equal key always means an
         equal entry, so the key must cover every input, the code that makes the entry included.
         """
-        version = (
-            key and self._inventory.keys.get(name) == key and self._inventory.as_recorded(name)
-        )
+        inventory = self._inventory
+        version = key and inventory.record.keys.get(name) == key and inventory.as_recorded(name)
         return self._entry(name, version, key) if version else None
 
     def foreign(self) -> set[str]:
@@ -40,10 +39,9 @@ class Installed(Mapping[str, Entry]):
         return Entry.from_path(f"{self._folder}/{name}")
 
     def _entry(self, name: str, version: Version, key: str) -> Entry:
-        if self._layout.nodes is not version.shape.nodes:
-            self._layout = Layout(version.shape.nodes)
-        contents = _FilesOnDisk(self._folder, name, self._layout, version.digests)
-        return Entry(name, self._layout, contents, version.digests, key)
+        layout = _layout_of(version.shape)
+        contents = _FilesOnDisk(self._folder, name, layout, version.digests)
+        return Entry(name, layout, contents, version.digests, key)
 
     def __contains__(self, name: object) -> bool:
         return name in self._inventory.names
@@ -53,6 +51,11 @@ class Installed(Mapping[str, Entry]):
 
     def __len__(self) -> int:
         return len(self._inventory.names)
+
+
+@lru_cache(maxsize=256)
+def _layout_of(shape: Shape) -> Layout:
+    return shared_layout(shape.nodes)
 
 
 class _FilesOnDisk(Sequence[Content]):

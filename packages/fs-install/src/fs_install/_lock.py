@@ -7,10 +7,10 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from fs_install._disk.scan import OPEN_FOLDER
 from fs_install._entry import STATE_FOLDER
 from fs_install._errors import LockTimeoutError, failing_as_install_error
 from fs_install._report import Reporter
+from fs_install._system.calls import OPEN_FOLDER
 
 _POLL_SECONDS = 0.01
 _NO_SIBLING_POSSIBLE = frozenset({errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG})
@@ -25,7 +25,7 @@ class Turn:
 
     @contextmanager
     def to_write(self) -> Iterator[int]:
-        """The open folder, created if need be, and removed again if the caller then fails."""
+        """The open folder, created if need be, and removed again if the caller leaves it empty."""
         with ExitStack() as stack:
             with failing_as_install_error(self._folder):
                 os.makedirs(os.path.dirname(self._folder), exist_ok=True)
@@ -42,9 +42,8 @@ class Turn:
                     raise
             try:
                 yield root
-            except BaseException:
+            finally:
                 self._remove_if_empty(created)
-                raise
 
     @contextmanager
     def to_read(self) -> Iterator[int | None]:

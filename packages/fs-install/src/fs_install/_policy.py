@@ -18,8 +18,10 @@ def _names(names: str | Iterable[str]) -> tuple[str, ...]:
 class Policy:
     """By default nothing is litter, and every foreign entry is left alone."""
 
+    owner: str = ""
+    """The tool that installs. Removing or replacing another owner's entry is a conflict."""
     litter: tuple[str, ...] = attrs.field(default=(), converter=_names)
-    """Glob patterns for names inside an entry that don't count as edits, such as `*.pyc`."""
+    """Names inside an entry that don't count as edits. A glob such as `*.pyc` matches no folder."""
     claim: Callable[[Path], bool] = _never
     """Whether a foreign entry that is not wanted is a conflict, instead of being left alone."""
     keep: Callable[[Path], bool] = _never

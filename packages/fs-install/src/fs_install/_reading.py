@@ -1,9 +1,9 @@
 """Reading a folder that installs may be changing."""
 
 import os
+import stat
 from pathlib import Path
 
-from fs_install._copying import copy_path
 from fs_install._entry import StrPath, checked_name
 from fs_install._errors import InstallError, failing_as_install_error
 from fs_install._lock import Turn
@@ -22,5 +22,18 @@ def copy_entry(
     if Path(target).resolve().is_relative_to(Path(real, name)):
         raise InstallError(target, "lies inside the entry that is to be copied")
     with Turn(real, timeout, Reporter(None)).to_read(), failing_as_install_error(real):
-        copy_path(f"{real}/{name}", target)
+        _copy(f"{real}/{name}", target)
     return Path(destination)
+
+
+def _copy(source: str, target: str) -> None:
+    """Copy a file, link or folder to a new path, following no link."""
+    import shutil
+
+    if stat.S_ISDIR(os.lstat(source).st_mode):
+        shutil.copytree(source, target, symlinks=True)
+    else:
+        if os.path.lexists(target):
+            raise InstallError(target, "already exists")
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        shutil.copy2(source, target, follow_symlinks=False)

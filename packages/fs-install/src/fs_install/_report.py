@@ -24,7 +24,9 @@ class Report:
     saved: tuple[Path, ...] = ()
     """Where the edited copies of replaced or removed entries now are."""
     not_atomic: tuple[str, ...] = ()
-    """Entries that were briefly missing, because the file system could not exchange them."""
+    """Entries that were briefly missing or incomplete, since the file system can't exchange."""
+    leftovers: tuple[Path, ...] = ()
+    """Folders of old versions that could not be deleted. They hold no edit, and block nothing."""
 
     @property
     def changed(self) -> bool:

@@ -1,11 +1,9 @@
 """What to do about one entry, given what is wanted, found and known to be ours. No I/O."""
 
 from collections.abc import Sequence
-from itertools import compress
-from operator import ne
 from stat import S_IFMT, S_ISREG
 
-from fs_install._disk.version import Tree, Version
+from fs_install._record.version import Tree
 
 
 def unexplained(found: Tree, versions: Sequence[Tree]) -> list[str]:
@@ -29,15 +27,6 @@ def conflicting(found: Tree, wanted: Tree, owned: Sequence[Tree]) -> list[str]:
     # empty folders and exact modes, so those may differ.
     whole = all(suffix in found for suffix, (mode, _) in wanted.items() if S_ISREG(mode))
     return [] if whole else [""]
-
-
-def only_changed_file(old: Version, new: Version) -> str:
-    """The usual case of `part_to_swap`, told without opening either version. Otherwise ""."""
-    if old.shape.nodes != new.shape.nodes:
-        return ""
-    split = new.shape.digests.unpack
-    changed = list(compress(new.shape.index, map(ne, split(old.digests), split(new.digests))))
-    return changed[0] if len(changed) == 1 else ""
 
 
 def part_to_swap(found: Tree, wanted: Tree) -> str:

@@ -1,14 +1,13 @@
-"""Creating and deleting files where no reader looks."""
+"""Creating files where no reader looks."""
 
 import errno
 import os
-import stat
 from collections.abc import Iterable
 from hashlib import sha256
 
-from fs_install._disk.scan import CHUNK_BYTES, OPEN_FOLDER
-from fs_install._disk.survey import signature
-from fs_install._disk.version import Stamps, Version
+from fs_install._record.stamps import signature
+from fs_install._record.version import Stamps, Version
+from fs_install._system.calls import CHUNK_BYTES
 
 Source = bytes | list[bytes] | str
 """A file's bytes, whole or in pieces, or the path of a file to copy."""
@@ -48,7 +47,7 @@ def write_tree(root: int, path: str, version: Version, sources: Iterable[Source]
         if digest:
             stamps[suffix] = write_file(root, path + suffix, next(remaining), mode, digest)
         else:
-            os.mkdir(path + suffix, mode & 0o777 | stat.S_IRWXU, dir_fd=root)
+            os.mkdir(path + suffix, mode & 0o777, dir_fd=root)
             folders.append(suffix)
     for suffix in folders[1:]:
         stamps[suffix] = hash(signature(os.lstat(path + suffix, dir_fd=root)))
@@ -69,27 +68,3 @@ def _copy(source: str, target: int, digest: bytes) -> None:
             _write_all(target, chunk)
     if hasher.digest() != digest:
         raise OSError(errno.ESTALE, "changed while it was being installed; try again", source)
-
-
-def delete(parent: int, path: str) -> None:
-    """Delete whatever is at `path`, if anything, following no link.
-
-    `shutil.rmtree` stops at a read-only folder, and takes neither a file nor a link.
-    """
-    try:
-        os.unlink(path, dir_fd=parent)
-    except FileNotFoundError:
-        pass
-    except (IsADirectoryError, PermissionError):  # macOS gives the second for a folder.
-        mode = os.lstat(path, dir_fd=parent).st_mode
-        if not stat.S_ISDIR(mode):
-            raise
-        if mode & stat.S_IRWXU != stat.S_IRWXU:
-            os.chmod(path, stat.S_IRWXU, dir_fd=parent)
-        folder = os.open(path, OPEN_FOLDER, dir_fd=parent)
-        try:
-            for name in os.listdir(folder):
-                delete(folder, name)
-        finally:
-            os.close(folder)
-        os.rmdir(path, dir_fd=parent)

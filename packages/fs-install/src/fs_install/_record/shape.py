@@ -3,6 +3,7 @@
 A *suffix* follows the entry's name in a path: `""` for the entry itself, `"/a/b"` inside it.
 """
 
+import os
 import stat
 from functools import cached_property
 from struct import Struct
@@ -43,9 +44,8 @@ class Shape:
         return [suffix for suffix, mode in self.nodes if mode & FILE]
 
     @cached_property
-    def compared_modes(self) -> list[int]:
-        """A folder's permissions follow the umask, so they are left out."""
-        return [mode if mode & FILE else FOLDER for _, mode in self.nodes]
+    def modes(self) -> list[int]:
+        return [mode for _, mode in self.nodes]
 
     @cached_property
     def digests(self) -> Struct:
@@ -79,4 +79,8 @@ def digest_at(digests: bytes, index: int) -> bytes:
 
 def is_safe_name(name: str) -> bool:
     """Whether `name` can only mean a child of the folder that it is joined to."""
+    try:
+        name.isascii() or os.fsencode(name)
+    except UnicodeEncodeError:
+        return False
     return name not in ("", ".", "..") and "/" not in name and "\0" not in name

@@ -5,18 +5,17 @@ again within the same tick and keep its signature, so it gets no stamp (git's "r
 """
 
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from fnmatch import fnmatchcase
 from hashlib import sha256
-from stat import S_IFMT, S_ISDIR, S_ISREG
+from stat import S_IFDIR, S_IFMT, S_ISDIR, S_ISREG
 
-from fs_install._disk.shape import FOLDER
-from fs_install._disk.survey import NO_STAMP, signature
-from fs_install._disk.version import Stamps, Tree, Version
+from fs_install._record.stamps import NO_STAMP, signature
+from fs_install._record.version import Stamps, Tree, Version
+from fs_install._system.calls import CHUNK_BYTES, OPEN_FILE, OPEN_FOLDER, kind_of
 
-OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
-OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-CHUNK_BYTES = 1 << 16
+_UNREADABLE = b"?"
+"""In place of a digest. No version has it, so what can't be read counts as edited."""
 # A new access time is one more block to flush. Only a path's owner may ask for none.
 _UNNOTICED = getattr(os, "O_NOATIME", 0)
 
@@ -28,30 +27,36 @@ def scan(
     vouching: Stamps,
     litter: tuple[str, ...],
     now: int,
+    is_in_use: Callable[[int], bool] | None = None,
 ) -> tuple[Tree, Stamps]:
     """What is at `path`, and the stamps that can be trusted. Follows no link.
 
     What none of the `known` trees has is listed, but neither read nor entered. `vouching` has the
-    stamps of the first.
+    stamps of the first. A file that `is_in_use` has no content that can be relied on.
     """
     expected = {suffix for tree in known for suffix in tree}
     found: Tree = {}
     stamps: Stamps = {}
     pending = [""]
     while pending:
-        suffix = pending.pop()
+        suffix, mode, digest = pending.pop(), 0, b""
         try:
             status = os.lstat(path + suffix, dir_fd=root)
+            mode, stamp = S_IFMT(status.st_mode) | status.st_mode & 0o777, hash(signature(status))
+            is_vouched_for = stamp == vouching.get(suffix)
+            if suffix in expected and S_ISDIR(mode):
+                pending += _children(root, path, suffix, expected, litter)
+            elif suffix in expected and S_ISREG(mode) and is_vouched_for:
+                digest = known[0][suffix][1]
+            elif suffix in expected and S_ISREG(mode):
+                digest = _digest(root, path + suffix, 0, is_in_use)
         except FileNotFoundError:
             continue
-        mode, digest, stamp = status.st_mode, b"", hash(signature(status))
-        vouched_for = stamp == vouching.get(suffix)
-        if suffix in expected and S_ISDIR(mode):
-            pending += _children(root, path, suffix, expected, litter)
-        elif suffix in expected and S_ISREG(mode):
-            digest = known[0][suffix][1] if vouched_for else _digest(root, path + suffix)
-        found[suffix] = (FOLDER if S_ISDIR(mode) else S_IFMT(mode) | mode & 0o777, digest)
-        if vouched_for or status.st_ctime_ns < now:
+        except PermissionError:
+            found[suffix] = (mode, _UNREADABLE)
+            continue
+        found[suffix] = (mode, digest)
+        if is_vouched_for or status.st_ctime_ns < now:
             stamps[suffix] = stamp
     return found, stamps
 
@@ -72,8 +77,10 @@ def restamped(
                 has_mode = status.st_mode == mode
                 agrees = has_mode and _digest(root, name + suffix, _UNNOTICED) == digest
             else:
+                # A folder that was just made has what this file system keeps of its mode.
+                has_mode = not part or status.st_mode & 0o777 == mode & 0o777
                 children = _children(root, name, suffix, shape.index, litter, _UNNOTICED)
-                agrees = all(map(shape.index.__contains__, children))
+                agrees = has_mode and all(map(shape.index.__contains__, children))
         except OSError:
             continue  # Without a stamp, the next install looks again.
         if agrees and status.st_ctime_ns < now:
@@ -91,26 +98,28 @@ def _children(
 ) -> list[str]:
     folder = os.open(path + suffix, OPEN_FOLDER | flags, dir_fd=root)
     try:
-        names = os.listdir(folder)
+        return [
+            child
+            for name in os.listdir(folder)
+            if (child := f"{suffix}/{name}") in expected or not _is_litter(folder, name, litter)
+        ]
     finally:
         os.close(folder)
-    return [
-        child
-        for name in names
-        if (child := f"{suffix}/{name}") in expected or not _is_litter(name, litter)
-    ]
 
 
-def _is_litter(name: str, litter: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in litter)
+def _is_litter(folder: int, name: str, litter: tuple[str, ...]) -> bool:
+    """A folder is litter only if it is named in full: `results~` is more likely someone's work."""
+    matches = any(fnmatchcase(name, pattern) for pattern in litter)
+    return matches and (name in litter or kind_of(folder, name) != S_IFDIR)
 
 
-def _digest(root: int, path: str, flags: int = 0) -> bytes:
+def _digest(
+    root: int, path: str, flags: int, is_in_use: Callable[[int], bool] | None = None
+) -> bytes:
+    file = os.open(path, OPEN_FILE | flags, dir_fd=root)
     try:
-        file = os.open(path, OPEN_FILE | flags, dir_fd=root)
-    except PermissionError:
-        return b""
-    try:
+        if is_in_use and is_in_use(file):
+            return _UNREADABLE
         hasher = sha256()
         while chunk := os.read(file, CHUNK_BYTES):
             hasher.update(chunk)

@@ -7,9 +7,8 @@ mode, and a folder has no unknown child.
 import os
 from collections.abc import Sequence
 from operator import attrgetter
-from stat import S_ISREG
 
-from fs_install._disk.shape import Shape
+from fs_install._record.shape import Shape
 
 NO_STAMP = 0
 signature = attrgetter("st_ino", "st_size", "st_ctime_ns", "st_mtime_ns")
@@ -27,21 +26,3 @@ def survey(root: int, entries: Sequence[tuple[str, Shape, bytes]]) -> set[str]:
         if not current or shape.stamps.pack(*current) != stamps:
             suspects.add(name)
     return suspects
-
-
-def changed_at(root: int, path: str) -> int:
-    """The one part of a signature that a rename changes. 0 if there is nothing at `path`."""
-    try:
-        return os.lstat(path, dir_fd=root).st_ctime_ns
-    except FileNotFoundError:
-        return 0
-
-
-def is_moved_file(root: int, path: str, stamp: int, ctime: int) -> bool:
-    """Whether `path` is the file with `stamp`, given its `changed_at` from just before the move."""
-    try:
-        status = os.lstat(path, dir_fd=root)
-    except FileNotFoundError:
-        return False
-    inode, size, _, mtime = signature(status)
-    return S_ISREG(status.st_mode) and hash((inode, size, ctime, mtime)) == stamp

@@ -4,12 +4,12 @@ import copyreg
 from itertools import repeat
 from typing import NamedTuple, TypeVar
 
-from fs_install._disk.shape import Shape
-from fs_install._disk.survey import NO_STAMP
+from fs_install._record.shape import Shape
+from fs_install._record.stamps import NO_STAMP
 
 R = TypeVar("R", bound=tuple[object, ...])
 Tree = dict[str, tuple[int, bytes]]
-"""Suffix to `(compared mode, digest)`. The digest is empty for what is not a readable file."""
+"""Suffix to `(st_mode, digest)`. The digest is empty for what is not a readable file."""
 Stamps = dict[str, int]
 """By suffix."""
 
@@ -30,7 +30,7 @@ class Version(NamedTuple):
 
     def tree(self) -> Tree:
         shape = self.shape
-        facts = zip(shape.compared_modes, shape.digests.unpack(self.digests), strict=True)
+        facts = zip(shape.modes, shape.digests.unpack(self.digests), strict=True)
         return dict(zip(shape.index, facts, strict=True))
 
     def stamp_list(self) -> list[int]:
@@ -39,15 +39,6 @@ class Version(NamedTuple):
 
     def stamp_map(self) -> Stamps:
         return dict(zip(self.shape.index, self.stamp_list(), strict=True))
-
-    def file_at(self, suffix: str) -> tuple[int, bytes]:
-        """Its mode and digest."""
-        index = self.shape.index[suffix]
-        return self.shape.nodes[index][1], self.shape.digests.unpack(self.digests)[index]
-
-    def stamp_at(self, suffix: str) -> int:
-        index = self.shape.index.get(suffix)
-        return NO_STAMP if index is None else self.stamp_list()[index]
 
     def with_stamps(self, stamps: Stamps) -> "Version":
         shape = self.shape

@@ -1,0 +1,105 @@
+"""Putting one staged change in place. These are the only writes that a reader can see.
+
+Nothing is ever replaced or deleted here. The old part is moved into the staging folder.
+"""
+
+import errno
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+
+from fs_install._stage.prepare import Action, Change
+from fs_install._system import calls
+
+ASIDE = ".old"
+"""Without an exchange, the old part lands beside the staged one, under this ending."""
+
+
+def swap(root: int, change: Change) -> bool:
+    """Apply `change`, and say whether that took a single step."""
+    if change.action is Action.CREATE:
+        calls.rename_to_free_name(root, change.staged, root, change.name)
+        return True
+    try:
+        return _swap_existing(root, change)
+    except PermissionError:
+        # A read-only folder can neither be moved nor have a file moved into it.
+        with suppress(OSError):
+            _make_writable(root, change.name + change.part.rpartition("/")[0])
+        return _swap_existing(root, change)
+
+
+def _swap_existing(root: int, change: Change) -> bool:
+    if change.action is Action.REMOVE:
+        return _move_out(root, change.name, root, change.staged)
+    *steps, name = (change.name + change.part).split("/")
+    parent = root
+    try:
+        parent = _descend(root, steps)
+        return _replace(root, change.staged, parent, name)
+    except OSError as error:
+        error.filename = change.name + change.part
+        raise
+    finally:
+        if parent != root:
+            os.close(parent)
+
+
+def _make_writable(root: int, path: str) -> None:
+    mode = os.lstat(path, dir_fd=root).st_mode
+    if stat.S_ISDIR(mode):
+        os.chmod(path, stat.S_IMODE(mode) | stat.S_IRWXU, dir_fd=root, follow_symlinks=False)
+
+
+def _descend(root: int, steps: Iterable[str]) -> int:
+    """Open one folder after another, so that a planted link is not followed."""
+    current = root
+    for step in steps:
+        above = current
+        try:
+            current = os.open(step, calls.OPEN_FOLDER, dir_fd=above)
+        finally:
+            if above != root:
+                os.close(above)
+    return current
+
+
+def _replace(root: int, staged: str, parent: int, name: str) -> bool:
+    try:
+        calls.exchange(root, staged, parent, name)
+    except FileNotFoundError:  # A deleted file is being repaired.
+        calls.rename_to_free_name(root, staged, parent, name)
+    except OSError as error:
+        if error.errno not in calls.UNSUPPORTED and error.errno != errno.EXDEV:
+            raise
+        _move_out(parent, name, root, staged + ASIDE)
+        try:
+            calls.rename_to_free_name(root, staged, parent, name)
+        except OSError:
+            with suppress(OSError):
+                calls.rename_to_free_name(root, staged + ASIDE, parent, name)
+            raise
+        return False
+    return True
+
+
+def _move_out(parent: int, name: str, root: int, target: str) -> bool:
+    """Move `name` to the new path `target`, and say whether that took a single step."""
+    try:
+        os.rename(name, target, src_dir_fd=parent, dst_dir_fd=root)
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        if error.errno != errno.EXDEV or calls.kind_of(parent, name) != stat.S_IFDIR:
+            raise
+        # overlayfs can't move a folder of its lower layer at all; it can only be taken apart.
+        with calls.opened(parent, name, calls.OPEN_FOLDER) as folder:
+            if os.fstat(folder).st_dev != os.fstat(parent).st_dev:  # A mount point.
+                raise
+            os.mkdir(target, dir_fd=root)
+            for child in os.listdir(folder):
+                _move_out(folder, child, root, f"{target}/{child}")
+        os.rmdir(name, dir_fd=parent)
+        return False
+    return True

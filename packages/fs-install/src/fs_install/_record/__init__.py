@@ -1,0 +1,1 @@
+"""What was installed, and how much of it is still as it was."""

@@ -1,0 +1,77 @@
+"""What is in the folder now, and how much of it the record can vouch for."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+
+from fs_install._entry import STATE_FOLDER
+from fs_install._record.format import FORMAT, Record
+from fs_install._record.stamps import survey
+from fs_install._record.state import JOURNAL, RECORD, StateFolder
+from fs_install._record.version import Version
+from fs_install._system.pool import Pool
+
+_SURVEYS = 32
+_RECORD_BYTES_WORTH_WORKERS = 400_000  # About 13,000 paths.
+
+
+class Inventory:
+    """`names` are in the folder. `owner` is the tool that is installing."""
+
+    def __init__(self, names: Collection[str], record: Record, journal: Record, owner: str) -> None:
+        self.names, self.record = set(names) - {STATE_FOLDER}, record
+        # Only names that the folder lists are used, so no record can lead outside it.
+        self.recorded = {name: version for name, version in record.versions if name in self.names}
+        self.journal: dict[str, list[Version]] = {}
+        for name, version in journal.versions:
+            self.journal.setdefault(name, []).append(version)
+        owners = {**journal.owners, **record.owners}
+        # A record that names no owner at all is taken over.
+        self.owners = owners if any(owners.values()) else dict.fromkeys(owners, owner)
+        self._surveys: dict[str, Callable[[], set[str]]] = {}
+
+    @classmethod
+    def load(cls, state: StateFolder, pool: Pool, owner: str) -> "Inventory":
+        """Read the record, and start comparing it with the disk while the caller makes entries."""
+        if state.size_of(RECORD) >= _RECORD_BYTES_WORTH_WORKERS:
+            pool.start_workers()
+        inventory = cls(os.listdir(state.root), state.read(RECORD), state.read(JOURNAL), owner)
+        entries = [(name, shape, stamps) for name, (shape, _, stamps) in inventory.recorded.items()]
+        size = len(entries) // _SURVEYS + 1
+        for batch in (entries[start : start + size] for start in range(0, len(entries), size)):
+            suspects = pool.submit(survey, batch)
+            inventory._surveys.update(dict.fromkeys([name for name, _, _ in batch], suspects))
+        return inventory
+
+    def as_recorded(self, name: str) -> Version | None:
+        """The recorded version, if that is exactly what is on disk."""
+        suspects = self._surveys.get(name)
+        return self.recorded[name] if suspects and name not in suspects() else None
+
+    def is_all_made_from(self, key: str) -> bool:
+        """Whether the last install had this key, and none of its entries was touched since."""
+        return (
+            key == self.record.key_of_all != ""
+            and not self._lost_any
+            and not self.journal
+            and not any(suspects() for suspects in dict.fromkeys(self._surveys.values()))
+        )
+
+    def owned(self, name: str) -> list[Version]:
+        """Every version that an install may have left there, the recorded one first."""
+        recorded = [self.recorded[name]] if name in self.recorded else []
+        return recorded + self.journal.get(name, [])
+
+    def record_says(self, keys: Mapping[str, str], key_of_all: str) -> bool:
+        """Whether the record has these keys and the right owners, and no entry that is gone."""
+        return (
+            self.record.format == FORMAT
+            and not self._lost_any
+            and keys.items() <= self.record.keys.items()
+            and key_of_all in ("", self.record.key_of_all)
+            and self.owners == self.record.owners
+        )
+
+    @property
+    def _lost_any(self) -> bool:
+        """Whether the record has an entry that the folder no longer lists."""
+        return len(self.recorded) != len(self.record.versions)

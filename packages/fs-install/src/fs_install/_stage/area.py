@@ -1,0 +1,77 @@
+"""The staging folder, where new parts wait for their swap and old parts land."""
+
+import os
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from fs_install._commit.clean_up import CleanUp
+from fs_install._entry import STATE_FOLDER
+from fs_install._record.state import GITIGNORE, JOURNAL, RECORD, STAGING, StateFolder
+from fs_install._system import calls
+from fs_install._system.delete import delete
+from fs_install._system.permissions import share_with_writers
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+# Longer than a kernel tick. A file system with coarser times is not waited for.
+_LONGEST_TICK_SECONDS = 0.015
+
+
+class StagingArea:
+    """Nothing is written until `open` is called."""
+
+    def __init__(self, state: StateFolder) -> None:
+        self.state, self.clean_up = state, CleanUp(state)
+        self._root, self._is_open, self._made_state_folder = state.root, False, False
+        self._flusher: ThreadPoolExecutor | None = None
+        self._early_flush: Future[None] | None = None
+
+    def open(self, *, is_large: bool = False) -> None:
+        if self._is_open:
+            return
+        self._is_open, self._made_state_folder = True, not self.state.exists
+        if self._made_state_folder:
+            delete(self._root, STATE_FOLDER)
+            os.mkdir(STATE_FOLDER, dir_fd=self._root)
+        share_with_writers(self._root, STATE_FOLDER)
+        self.clean_up.clear_staging()  # An earlier install may have been killed.
+        os.mkdir(STAGING, dir_fd=self._root)
+        if is_large:
+            calls.spread_children(self._root, STAGING)
+        if not calls.kind_of(self._root, GITIGNORE):
+            self.state.write_bytes(GITIGNORE, [b"*\n"])
+
+    def close(self) -> None:
+        """No worker may be running."""
+        if self._flusher:
+            self._flusher.shutdown()
+        if self._is_open:
+            self._is_open = False
+            with suppress(OSError):  # The next install clears what this one can't.
+                if self.state.exists:
+                    self.clean_up.clear_staging()
+                if self._made_state_folder and not any(map(self.state.size_of, (RECORD, JOURNAL))):
+                    delete(self._root, STATE_FOLDER)
+
+    def flush_early(self) -> None:
+        """Let the disk work on what is staged while more is being written."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        self._flusher = self._flusher or ThreadPoolExecutor(1)
+        if self._early_flush is None or self._early_flush.done():
+            with suppress(RuntimeError):  # There is no thread to be had.
+                self._early_flush = self._flusher.submit(calls.start_flushing, self._root)
+
+    def clock(self) -> int:
+        """The time that the file system would give a change made now."""
+        os.utime(STAGING, dir_fd=self._root)
+        return os.lstat(STAGING, dir_fd=self._root).st_ctime_ns
+
+    def clock_after(self, moment: int) -> int:
+        """The clock, after a short wait for it to pass `moment`. It may not have."""
+        deadline = time.monotonic() + _LONGEST_TICK_SECONDS
+        while (now := self.clock()) <= moment and time.monotonic() < deadline:
+            time.sleep(0.001)
+        return now

@@ -1,0 +1,196 @@
+"""One install, driven by its caller: lock the folder, say what is wanted, and commit."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import attrs
+
+from fs_install._commit.commit import Committer
+from fs_install._entry import STATE_FOLDER, Entry, StrPath, checked_name, masked
+from fs_install._errors import Conflict, ConflictError, InstallError, failing_as_install_error
+from fs_install._installed import Installed
+from fs_install._lock import Turn
+from fs_install._packing import File, Packer
+from fs_install._policy import Policy
+from fs_install._record.format import Record, Settings
+from fs_install._record.inventory import Inventory
+from fs_install._record.state import StateFolder
+from fs_install._report import Progress, Report, Reporter
+from fs_install._stage.area import StagingArea
+from fs_install._stage.judge import Plan, judge
+from fs_install._stage.stager import Stager
+from fs_install._system.calls import kind_of
+from fs_install._system.permissions import umask
+from fs_install._system.pool import Pool
+
+DEFAULT_POLICY = Policy()
+
+
+@contextmanager
+def transaction(
+    folder: StrPath,
+    policy: Policy = DEFAULT_POLICY,
+    *,
+    dry_run: bool = False,
+    force: bool = False,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: Callable[[Progress], object] | None = None,
+) -> Iterator["Transaction"]:
+    """Lock `folder` for one install. Nothing in it changes unless the block calls `commit`.
+
+    `force` discards what would otherwise raise `ConflictError`. `jobs` is the number of worker
+    processes for a large install, and 1 means none. `timeout` limits the wait for the lock.
+    """
+    if jobs is not None and jobs < 1:
+        raise ValueError(f"jobs must be at least 1, not {jobs}")
+    real, reporter = os.path.realpath(folder), Reporter(progress)
+    turn = Turn(real, timeout, reporter)
+    with turn.to_read() if dry_run else turn.to_write() as root, ExitStack() as stack:
+        # A dry run may have no folder. Then every entry is absent, and nothing uses the descriptor.
+        state = StateFolder(
+            real, -1 if root is None else root, Settings(policy.litter, umask(real))
+        )
+        pool, area = Pool(real, state.root, 1 if root is None else jobs), StagingArea(state)
+        stack.enter_context(_telling_of_saved_edits(area))
+        stack.callback(area.close)
+        stack.callback(pool.stop)
+        inventory = Inventory((), Record(), Record(), policy.owner)
+        if root is not None:
+            with failing_as_install_error(real):
+                if not force and not state.exists and kind_of(root, STATE_FOLDER):
+                    raise ConflictError(real, (Conflict(STATE_FOLDER),))
+                inventory = Inventory.load(state, pool, policy.owner)
+        out = Transaction(area, inventory, pool, reporter, policy, dry_run, force)
+        stack.callback(out._end)
+        yield out
+
+
+@contextmanager
+def _telling_of_saved_edits(area: StagingArea) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        if saved := [f"{area.state.folder}/{place}" for place in area.clean_up.saved]:
+            error.add_note(f"edited files were saved as {', '.join(saved)}")
+        raise
+
+
+class Transaction:
+    """Collects the wanted entries. Those of ours that it is not told of are removed."""
+
+    def __init__(
+        self,
+        area: StagingArea,
+        inventory: Inventory,
+        pool: Pool,
+        reporter: Reporter,
+        policy: Policy,
+        dry_run: bool,
+        force: bool,
+    ) -> None:
+        self.umask = area.state.settings.umask
+        """The permission bits that new files in this folder don't get."""
+        self.installed = Installed(area.state.folder, inventory)
+        self._folder, self._area, self._inventory = area.state.folder, area, inventory
+        self._pool, self._reporter, self._policy = pool, reporter, policy
+        self._dry_run, self._force = dry_run, force
+        self._packer, self._stager = Packer(self.umask), Stager(area, inventory, pool, dry_run)
+        self._wanted: dict[str, str] = {}
+        self._to_keep: set[str] = set()
+        self._plan: Plan | None = None
+        self._has_ended = False
+
+    def put(self, name: str, files: Sequence[File], key: str = "") -> Entry:
+        """Want the entry that has these `(path, mode, content)`.
+
+        A content is bytes, a `Path` to copy, or None for a folder. The path `""` is the entry.
+        """
+        entry = self._packer.entry(name, files, key)
+        self.add(entry)
+        return entry
+
+    def add(self, entry: Entry) -> None:
+        """Want an entry that is already made."""
+        self._want(checked_name(entry.name), entry.key)
+        layout = masked(entry.layout, self.umask)
+        self._stager.want(entry if layout is entry.layout else attrs.evolve(entry, layout=layout))
+
+    def reuse(self, name: str, key: str) -> Entry | None:
+        """Want the installed entry again, if it was made from `key` and is untouched."""
+        if entry := self.installed.made_from(name, key):
+            self._want(name, key)
+        return entry
+
+    def reuse_all(self, key: str) -> bool:
+        """Want every entry again, if the last commit had this `key` and all are untouched."""
+        self._check_open()
+        if is_settled := not self._wanted and self._inventory.is_all_made_from(key):
+            self._wanted.update(self._inventory.record.keys)
+        return is_settled
+
+    def keep(self, names: Iterable[str]) -> None:
+        """Leave these entries as they are, if they are not wanted."""
+        self._check_open()
+        self._to_keep.update([names] if isinstance(names, str) else names)
+
+    def digest(self, content: bytes | Path) -> bytes:
+        """Its SHA-256, for use in a key. What is later `put` from the same file has this hash."""
+        return self._packer.content(content).digest
+
+    def plan(self) -> Report:
+        """What `commit` would do, conflicts or not. Nothing more can be wanted after this."""
+        return self._finished_plan().report()
+
+    def commit(self, key: str = "", *, force: bool = False) -> Report:
+        """Make the changes, or raise `ConflictError` and make none. A dry run only reports them.
+
+        `key` stands for all that the entries were made from. See `reuse_all`.
+        """
+        plan, area = self._finished_plan(), self._area
+        self._end()
+        if plan.conflicts and not (self._force or force):
+            raise ConflictError(self._folder, tuple(plan.conflicts))
+        if self._dry_run:
+            return plan.report()
+        committer = Committer(area, self._inventory, self._pool, self._reporter, self._policy.owner)
+        with failing_as_install_error(self._folder):
+            not_atomic = committer.commit(plan, "" if plan.kept else key)
+            area.close()
+            leftovers = area.clean_up.leftovers()
+        return attrs.evolve(
+            plan.report(),
+            saved=tuple(Path(self._folder, place) for place in area.clean_up.saved),
+            not_atomic=tuple(not_atomic),
+            leftovers=tuple(Path(self._folder, place) for place in leftovers),
+        )
+
+    def _want(self, name: str, key: str) -> None:
+        self._check_open()
+        if name in self._wanted:
+            raise InstallError(f"{self._folder}/{name}", "is wanted twice")
+        self._wanted[name] = key
+        self._reporter.tell("staging", len(self._wanted))
+
+    def _finished_plan(self) -> Plan:
+        if self._plan is None or self._has_ended:
+            self._check_open()
+            inventory, policy, kept = self._inventory, self._policy, []
+            for name in sorted(inventory.names - self._wanted.keys()):
+                if name in self._to_keep or policy.keep(Path(self._folder, name)):
+                    kept.append(name)
+                elif inventory.owned(name) or policy.claim(Path(self._folder, name)):
+                    self._stager.remove(name)
+            changes, conflicts = judge(self._stager.finish(), inventory, policy, self._folder)
+            self._plan = Plan(self._wanted, kept, changes, conflicts)
+            self._reporter.tell("staging", len(self._wanted), len(self._wanted))
+        return self._plan
+
+    def _check_open(self) -> None:
+        if self._plan is not None or self._has_ended:
+            raise RuntimeError("this transaction has been planned or has ended; start a new one")
+
+    def _end(self) -> None:
+        self._has_ended = True

@@ -1,0 +1,137 @@
+"""Modes, and folders that several users share."""
+
+import os
+import struct
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from folders import as_ordinary_user, entries, in_child, read, state_files
+
+from fs_install import ConflictError, Entry, InstallError, Policy, install, plan
+
+GROUP = 4000
+
+
+def modes(folder):
+    paths = [path for path in folder.rglob("*") if ".fs-install" not in path.parts]
+    return {str(path.relative_to(folder)): path.stat().st_mode & 0o777 for path in paths}
+
+
+@pytest.fixture(autouse=True)
+def usual_umask():
+    previous = os.umask(0o022)
+    yield
+    os.umask(previous)
+
+
+def test_folders_take_their_modes_and_lose_them_again(tmp_path):
+    def install_with(wanted):
+        install(tmp_path / "out", [Entry.folder("e", {"d/f": b""}, modes=wanted)])
+        return list(modes(tmp_path / "out").values())
+
+    assert install_with({}) == [0o755, 0o755, 0o644]
+    assert install_with({"d": 0o700}) == [0o755, 0o700, 0o644]
+    assert install_with({".": 0o750, "d/": 0o555, "d/f": 0o666}) == [0o750, 0o755, 0o666]
+    (tmp_path / "out/e/d").chmod(0o777)
+    assert install_with({".": 0o750, "d/f": 0o666}) == [0o750, 0o755, 0o666]
+
+
+def test_no_key_outlives_the_umask(tmp_path):
+    def wanted(installed):
+        return [installed.made_from("e", "k") or Entry.folder("e", {"f": b""}, key="k")]
+
+    for mask in (0o022, 0o022, 0o077, 0o002):
+        os.umask(mask)
+        install(tmp_path / "out", wanted, key=lambda: "k")
+        assert modes(tmp_path / "out") == {"e": 0o777 & ~mask, "e/f": 0o666 & ~mask}
+
+
+def test_folders_follow_a_default_acl_rather_than_the_umask(tmp_path):
+    owner_group_others = [(0x01, 7), (0x04, 7), (0x20, 0)]
+    acl = b"\2\0\0\0" + b"".join(struct.pack("<HHi", *entry, -1) for entry in owner_group_others)
+    try:
+        os.setxattr(tmp_path, "system.posix_acl_default", acl)
+    except (OSError, AttributeError):
+        pytest.skip("no ACLs here")
+    install(tmp_path / "out", entries({"e": {"d/f": b""}}))
+    (tmp_path / "out/.fs-install/record").unlink()
+    assert not plan(tmp_path / "out", entries({"e": {"d/f": b""}})).changed
+    assert modes(tmp_path / "out")["e/d"] == 0o770
+
+
+def test_a_folder_that_can_not_be_read_is_a_conflict(tmp_path):
+    install(tmp_path / "out", entries({"e": {"d/f": b""}}))
+    (tmp_path / "out/e/d").chmod(0)
+
+    def check():
+        with pytest.raises(ConflictError, match="e/d: edited"):
+            install(tmp_path / "out", [])
+        assert install(tmp_path / "out", [], force=True).leftovers == ()
+
+    as_ordinary_user(check)
+
+
+def test_very_deep_litter_is_named_and_blocks_nothing(tmp_path):
+    out, policy = tmp_path / "out", Policy(litter="cache")
+    install(out, entries({"e": {"f": b""}}))
+    subprocess.run(["mkdir", "-p", out / "e/cache" / ("d/" * 1500)], check=True)
+    for wanted in ({}, {"e": b"1"}, {"e": b"1"}):
+        (leftover,) = install(out, entries(wanted), policy=policy).leftovers
+        assert read(out) == wanted
+    subprocess.run(["rm", "-r", leftover], check=True)
+    assert install(out, []).leftovers == ()
+
+
+@pytest.fixture
+def shared():
+    """A folder that all of `GROUP` may write to, on a path that they can reach."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
+        try:
+            os.chown(scratch, 4001, GROUP)
+        except OSError:
+            pytest.skip("there is only one user here")
+        os.chmod(scratch, 0o2775)
+        # The other users may not be able to read the code, so load it all now.
+        for version in b"12":
+            install(Path(scratch, "warm-up"), [Entry.file("a", bytes(version))])
+        (out := Path(scratch, "out")).mkdir()
+        out.chmod(0o2775)
+        yield out
+
+
+def as_user(user, mask, check):
+    def child():
+        os.setgroups([GROUP])
+        os.setgid(user)
+        os.setuid(user)
+        os.umask(mask)
+        check()
+
+    assert in_child(child) == 0
+
+
+def test_two_users_take_turns_and_each_clears_what_the_other_could_not(shared):
+    def turn(text, leftovers):
+        entry = Entry.folder("e", {"d/f": text}, modes={"d": 0o755})
+        assert len(install(shared, [entry]).leftovers) == leftovers
+
+    for number in range(5):
+        as_user(4001 + number % 2, 0o002, lambda n=number: turn(b"%d" % n, min(n, 1)))
+        assert read(shared) == {"e": {"d/f": b"%d" % number}}
+    as_user(4002, 0o002, lambda: turn(b"4", 0))
+    assert state_files(shared) == [".gitignore", "record"]
+
+
+def test_an_entry_that_another_user_did_not_share_is_refused_before_anything_changes(shared):
+    def second_user():
+        with pytest.raises(InstallError, match="out/e: belongs to another user"):
+            install(shared, entries({"a": b"2", "e": {"f": b"2"}}))
+        assert install(shared, entries({"a": b"3"}), policy=Policy(keep=lambda _: True)).changed
+
+    as_user(4001, 0o022, lambda: install(shared, entries({"a": b"1", "e": {"f": b"1"}})))
+    as_user(4002, 0o022, second_user)
+    assert read(shared) == {"a": b"3", "e": {"f": b"1"}}
+    as_user(4001, 0o022, lambda: install(shared, []))
+    assert read(shared) == {}

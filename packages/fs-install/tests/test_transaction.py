@@ -1,0 +1,64 @@
+"""An install that its caller drives."""
+
+import hashlib
+
+import pytest
+from folders import read
+
+from fs_install import InstallError, transaction
+
+
+def page(text):
+    return [("a/index.html", 0o644, text), ("empty", 0o700, None)]
+
+
+def test_put_reuse_keep_and_commit(tmp_path):
+    with transaction(tmp_path / "out") as out:
+        for name in "abcd":
+            out.put(name, page(b"1"), key="k")
+        out.put("file", [("", 0o600, b"2")])
+        assert out.commit().created == (*"abcd", "file")
+    with transaction(tmp_path / "out") as out:
+        assert out.reuse("a", "k").read("a/index.html") == b"1"
+        assert out.reuse("b", "other") is None
+        assert out.put("b", page(b"2")) != out.installed["b"]
+        out.keep(["c", "file"])
+        planned = out.plan()
+        assert "d" in read(tmp_path / "out")
+        assert out.commit() == planned
+    assert (planned.unchanged, planned.updated, planned.removed) == (("a",), ("b",), ("d",))
+    assert read(tmp_path / "out") == {
+        **{name: {"a/index.html": b"1"} for name in "ac"},
+        "b": {"a/index.html": b"2"},
+        "file": b"2",
+    }
+
+
+def test_without_a_commit_nothing_changes(tmp_path):
+    with transaction(tmp_path / "out") as out:
+        for number in range(1000):
+            out.put(str(number), page(b""))
+    assert not (tmp_path / "out").exists()
+    for late in (out.commit, lambda: out.put("late", page(b""))):
+        with pytest.raises(RuntimeError, match="has ended"):
+            late()
+
+
+def test_a_file_is_hashed_once_and_must_then_stay_as_it_was(tmp_path):
+    source = tmp_path / "large"
+    source.write_bytes(b"1" * 100_000)
+    with transaction(tmp_path / "out") as out:
+        assert out.digest(source) == hashlib.sha256(source.read_bytes()).digest()
+        source.write_bytes(b"2" * 100_000)
+        for name in "ab":
+            out.put(name, page(b""))
+        out.put("c", page(source))
+        with pytest.raises(InstallError, match="large: changed while"):
+            out.commit()
+
+
+def test_large_contents_that_come_and_go_are_never_mistaken_for_each_other(tmp_path):
+    with transaction(tmp_path / "out") as out:
+        for number in range(200):
+            entry = out.put(str(number), page(b"%05d" % number * 2000))
+            assert entry.digests == hashlib.sha256(b"%05d" % number * 2000).digest()
