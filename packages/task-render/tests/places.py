@@ -10,7 +10,8 @@ import warnings
 from functools import cache
 from pathlib import Path
 
-from task_render._text_file import TextFile, UnfitRowError
+from task_render import ParameterizedError, Scope
+from task_render._template.text import TextFile
 from templating import parse
 
 PIECES = [
@@ -47,9 +48,9 @@ def _compiled(name, text):
 def render(name, text, value, **others):
     """The file, or the `Problem` that refuses it. In `text`, `@` is short for `{{ q }}`."""
     try:
-        return _compiled(name, text.replace("@", "{{ q }}")).render({"q": value} | others, {})
-    except UnfitRowError as error:
-        return error.causes[0][1]()
+        return _compiled(name, text.replace("@", "{{ q }}")).render(Scope({"q": value} | others))
+    except ParameterizedError as error:
+        return error.problems[0]
 
 
 def run_shell(script, shell="bash"):

@@ -40,11 +40,10 @@ def test_rendering(text, expected):
     assert pickle.loads(pickle.dumps(parse(text)))(ROW) == expected
 
 
-def test_a_field_wins_over_a_built_in_name():
-    pattern = parse("{{ task_id }} {{ row_number }} {{ task_data }}")
-    extras = {"task_id": "a", "row_number": 1}
-    assert pattern({"x": 1}, extras) == 'a 1 {"x": 1}'
-    assert pattern({"row_number": 7, "task_data": "d"}, extras) == "a 7 d"
+def test_task_data_is_the_row_unless_a_field_has_that_name():
+    pattern = parse("{{ task_data }}")
+    assert (pattern({"x": 1}), pattern({"task_data": "d"})) == ('{"x": 1}', "d")
+    assert parse("{{ a.b }} {{ c | strip }} {{ a }}").names == {"a", "c"}
 
 
 @pytest.mark.parametrize(

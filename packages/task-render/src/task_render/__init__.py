@@ -3,41 +3,50 @@
 It writes nothing.
 """
 
-from task_render._file_names import (
+from task_render._problems import ParameterizedError, Problem, Problems, printable, refusal
+from task_render._rows.files import STANDARD_INPUT
+from task_render._rows.reader import RowReader
+from task_render._rows.sources import RowsInput, StrPath
+from task_render._scope import Row, Scope
+from task_render._template.file import File
+from task_render._template.folder import check_template_folder, is_template_folder, snapshot
+from task_render._template.names import (
     SKIPPED_FILES,
     TEMPLATE_MARKER,
-    names_a_field,
+    from_disk,
+    is_copied,
     on_disk,
     rendered_name,
     stray_placeholders,
 )
-from task_render._folder import SourceFile, check_template_folder, is_template_folder
-from task_render._problems import ParameterizedError, Problem, Problems, printable
-from task_render._prose import parse_pattern, render_text
-from task_render._rows.reader import Row, RowReader
-from task_render._rows.sources import RowsInput
-from task_render._tasks import Task
-from task_render._template import Template
+from task_render._template.prose import parse_pattern, render_text
+from task_render._template.template import Task, Template
 
 __all__ = [
     "SKIPPED_FILES",
+    "STANDARD_INPUT",
     "TEMPLATE_MARKER",
+    "File",
     "ParameterizedError",
     "Problem",
     "Problems",
     "Row",
     "RowReader",
     "RowsInput",
-    "SourceFile",
+    "Scope",
+    "StrPath",
     "Task",
     "Template",
     "check_template_folder",
+    "from_disk",
+    "is_copied",
     "is_template_folder",
-    "names_a_field",
     "on_disk",
     "parse_pattern",
     "printable",
+    "refusal",
     "render_text",
     "rendered_name",
+    "snapshot",
     "stray_placeholders",
 ]

@@ -1,10 +1,17 @@
-"""What is wrong with a template or its rows, gathered so that one run reports it all."""
+"""What is wrong with a template or its rows, gathered so that one run reports it all.
+
+Every fault is a `ParameterizedError`. Code that can't go on raises it. A loop over files or rows
+adds it to `Problems`, and goes on with the next.
+"""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
-from typing import Self
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import NamedTuple, Self
 
 import attrs
+
+from task_render._scope import Row
 
 _MOST_OTHER_ROWS = 3
 _MOST_SHOWN = 30
@@ -65,18 +72,41 @@ class Problem:
         return printable("\n".join(lines))
 
 
+class Fault(NamedTuple):
+    """A problem that many rows may have. Describing is slow, so only the first is described."""
+
+    cause: Hashable
+    """Equal for the rows that fail alike."""
+    describe: Callable[[], Problem]
+
+
 class ParameterizedError(ValueError):
     """A bad template or bad rows. `problems` has one item for each cause."""
 
-    def __init__(self, *problems: Problem | str) -> None:
-        super().__init__(*problems)
-        self.problems = tuple(Problem(p, "") if isinstance(p, str) else p for p in problems)
+    def __init__(self, *faults: Problem | Fault | str) -> None:
+        self.faults = [Problem(fault, "") if isinstance(fault, str) else fault for fault in faults]
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return tuple(map(_described, self.faults))
 
     def __str__(self) -> str:
-        shown = [str(problem) for problem in self.problems[:_MOST_SHOWN]]
-        if len(self.problems) > _MOST_SHOWN:
-            shown.append(f"... and {len(self.problems) - _MOST_SHOWN:,} more problems")
+        shown = [str(_described(fault)) for fault in self.faults[:_MOST_SHOWN]]
+        if len(self.faults) > _MOST_SHOWN:
+            shown.append(f"... and {len(self.faults) - _MOST_SHOWN:,} more problems")
         return "\n".join(shown)
+
+
+def refusal(
+    message: str, file: str, line: int | None = None, fix: str = "", cause: Hashable = None
+) -> ParameterizedError:
+    """Refusals with an equal `cause` are reported as one, with a count."""
+    describe = partial(Problem, message, file, line, fix)
+    return ParameterizedError(describe() if cause is None else Fault(cause, describe))
+
+
+def _described(fault: Problem | Fault) -> Problem:
+    return fault.describe() if isinstance(fault, Fault) else fault
 
 
 @attrs.define
@@ -84,11 +114,6 @@ class _Group:
     first: Problem
     count: int = 1
     other_rows: list[str] = attrs.Factory(list)
-
-    def count_in(self, row: str) -> None:
-        self.count += 1
-        if len(self.other_rows) < _MOST_OTHER_ROWS:
-            self.other_rows.append(row)
 
 
 class Problems:
@@ -101,29 +126,22 @@ class Problems:
     def __bool__(self) -> bool:
         return bool(self._groups)
 
-    def add(
-        self, problem: Problem, cause: Hashable = None, exception: BaseException | None = None
-    ) -> None:
-        """Problems with an equal `cause` become one. Without it, only equal problems do."""
-        self._first_exception = self._first_exception or exception
-        group = self._groups.get(cause or problem)
-        if group is None:
-            self._groups[cause or problem] = _Group(problem)
-        elif cause:
-            group.count_in(problem.location)
-
-    def add_for_row(
-        self, cause: Hashable, describe: Callable[[], Problem], row: str, task_id: str
-    ) -> None:
-        """A fault that the row at `row` meets in the template. Only the first is described."""
-        if group := self._groups.get(cause):
-            group.count_in(row)
-        else:
-            self.add(attrs.evolve(describe(), row=row, task_id=task_id), cause)
-
-    def extend(self, problems: Iterable[Problem]) -> None:
-        for problem in problems:
-            self.add(problem)
+    def add(self, error: ParameterizedError, row: Row | None = None) -> None:
+        """`row` is the one that met the error, if that is about a file of the template."""
+        self._first_exception = self._first_exception or error.__cause__
+        for fault in error.faults:
+            if isinstance(fault, Fault):
+                cause = fault.cause
+            else:  # With a row, the message may quote it, and so differ from row to row.
+                cause = (fault.location, fault.fix) if row else fault
+            if (group := self._groups.get(cause)) is None:
+                met_by = (row.location, row.task_id) if row else (None, None)
+                first = attrs.evolve(_described(fault), row=met_by[0], task_id=met_by[1])
+                self._groups[cause] = _Group(first)
+            elif cause is not fault:
+                group.count += 1
+                if len(group.other_rows) < _MOST_OTHER_ROWS:
+                    group.other_rows.append((row or _described(fault)).location)
 
     def raise_if_any(self) -> None:
         if self._groups:
@@ -132,7 +150,3 @@ class Problems:
                 for group in self._groups.values()
             )
             raise ParameterizedError(*problems) from self._first_exception
-
-
-def refusal(message: str, file: str, line: int | None = None, fix: str = "") -> ParameterizedError:
-    return ParameterizedError(Problem(message, file, line, fix))

@@ -25,7 +25,8 @@ from taskmint._gym import (
     rendered_task_toml,
     task_name_for,
 )
-from taskmint._render import Report, render
+from taskmint._render import render
+from taskmint._report import Report
 from templating import DatasetField, dataset_field, has_fields, parse, resolve
 
 __version__ = "0.1.0"

@@ -1,35 +1,35 @@
 """What a render would change, as a unified diff."""
 
-import difflib
 import io
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
-from fs_install import Entry, InstallError
+from fs_install import Entry, InstallError, Report, Transaction
+from task_render import File, from_disk
 
 _LARGEST_COMPARED = 4 << 20
 _File = tuple[int, bytes]
 
 
 class Differ:
-    """Watches the entries go by, while the folder is locked."""
+    """Compares each entry with the installed one as it is put, while the folder is locked."""
 
-    def __init__(self) -> None:
+    def __init__(self, out: Transaction) -> None:
+        self._out = out
         self._changes: dict[str, str] = {}
 
-    def watch(self, entries: Iterable[Entry], installed: Mapping[str, Entry]) -> Iterator[Entry]:
-        for entry in entries:
-            try:
-                old = installed.get(entry.name)
-                if old != entry:
-                    self._changes[entry.name] = "".join(_entry_diff(old, entry))
-            except InstallError as error:
-                self._changes[entry.name] = f"Can't compare {entry.name}: {error.reason}\n"
-            yield entry
+    def put(self, name: str, files: Sequence[File], key: str = "") -> Entry:
+        entry = self._out.put(name, files, key)
+        try:
+            if (old := self._out.installed.get(name)) != entry:
+                self._changes[name] = "".join(_entry_diff(old, entry))
+        except InstallError as error:
+            self._changes[name] = f"Can't compare {from_disk(name)}: {error.reason}\n"
+        return entry
 
-    def text(self, changed: Iterable[str], removed: Iterable[str]) -> str:
-        gone = (f"Only in a: {name}\n" for name in removed)
-        return "".join([*(self._changes.get(name, "") for name in changed), *gone])
+    def text(self, plan: Report) -> str:
+        changes = (self._changes.get(name, "") for name in (*plan.created, *plan.updated))
+        return "".join([*changes, *(f"Only in a: {from_disk(name)}\n" for name in plan.removed)])
 
 
 def _files(entry: Entry | None) -> dict[str, _File]:
@@ -42,9 +42,11 @@ def _files(entry: Entry | None) -> dict[str, _File]:
 
 
 def _entry_diff(old: Entry | None, new: Entry) -> Iterator[str]:
+    import difflib
+
     before, after = _files(old), _files(new)
     for path in sorted(before.keys() | after.keys()):
-        shown = f"{new.name}/{path}".rstrip("/")
+        shown = from_disk(f"{new.name}/{path}".rstrip("/"))
         was, becomes = before.get(path), after.get(path)
         if was and becomes and was[0] != becomes[0]:
             yield f"Mode of {shown} changes from {was[0]:o} to {becomes[0]:o}\n"

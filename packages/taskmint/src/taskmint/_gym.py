@@ -8,9 +8,8 @@ from typing import Any
 import attrs
 
 import harbor_names
-from task_render import ParameterizedError, Problem, Problems, RowReader
+from task_render import ParameterizedError, Problems, RowReader, StrPath, refusal
 from taskmint._render import render
-from taskmint._source import StrPath
 
 _parse_task_toml = lru_cache(maxsize=64)(harbor_names.TaskToml.parse)
 
@@ -22,8 +21,8 @@ class TaskRow:
 
 
 def render_template_folder(template: StrPath, output: StrPath) -> Path:
-    """`render` with its defaults. Returns `output`."""
-    render(template, output)
+    """`render` with `prune`, since Gym removes any number of tasks. Returns `output`."""
+    render(template, output, prune=True)
     return Path(output)
 
 
@@ -40,7 +39,7 @@ def rendered_task_toml(text: str, task_id: str, *, where: str) -> str:
     try:
         return _parse_task_toml(text).named(task_id)[0]
     except harbor_names.NamingError as error:
-        raise ParameterizedError(Problem(str(error), str(where), error.line)) from None
+        raise refusal(str(error), str(where), error.line) from None
 
 
 def task_name_for(template_name: str, task_id: str) -> str:

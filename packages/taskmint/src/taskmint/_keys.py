@@ -7,14 +7,13 @@ matches nothing, and is given where something outside the key has a say.
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterable
 from hashlib import sha256
 from importlib.machinery import PathFinder
 from typing import Any
 
-from fs_install import Content
+from fs_install import Transaction
 from harbor_names import ROOT_FILES
-from task_render import Row, RowReader, SourceFile, Template
+from task_render import Row, RowReader, Template
 
 _PACKAGES = ("harbor_names", "task_render", "taskmint", "templating")
 _LIBRARIES = ("pathspec", "pyarrow", "tomlkit", "tree_sitter", "tree_sitter_bash", "webencodings")
@@ -23,32 +22,32 @@ _MARSHAL_VERSION = 2
 _KEY_LENGTH = 32
 
 
-def dataset_key(template: Template[Content], reader: RowReader) -> str:
-    rows = _CODE and not template.reads_attachments and reader.fingerprint()
-    return _key_of((_description(template.sources), rows)) if rows else ""
+class Keys:
+    def __init__(self, template: Template, reader: RowReader, out: Transaction) -> None:
+        self._reader = reader
+        self._covers_all = bool(_CODE) and not template.has_attachments
+        files = [
+            (path in ROOT_FILES, os.fsencode(path), mode, content and out.digest(content))
+            for path, mode, content in template.sources
+        ]
+        in_tasks = [file for is_beside, *file in files if not is_beside]
+        self._of_tasks = _key_of((_CODE, sys.version, in_tasks))
+        # If no file uses it, one inserted row must not change the key of every row below.
+        self._is_numbered = "row_number" in template.names_used
+        self._rows = reader.fingerprint() if self._covers_all else ""
+        self.of_all = self._rows and _key_of((self._of_tasks, files, self._rows))
+        """The key of the whole dataset."""
 
-
-def row_keys(template: Template[Content]) -> Callable[[Row], str]:
-    # Where the name depends on the row, only rendering it tells what the manifest should list.
-    if not _CODE or template.reads_attachments or (template.manifest and not template.naming):
-        return lambda _: ""
-    sources = [source for source in template.sources if source.path not in ROOT_FILES]
-    common = _description(sources)
-    # Otherwise one inserted row would change the key of every row below it.
-    numbered = any(b"row_number" in s.data or "row_number" in s.path for s in sources)
-
-    def key_of(row: Row) -> str:
-        fields = row.fields
+    def of(self, row: Row) -> str:
+        if not self._covers_all:
+            return ""
         # A CSV row is a subclass, whose fields answer to more names.
-        plain = fields if type(fields) is dict else list(fields.items())
-        return _key_of((common, row.task_id, numbered and row.number, plain))
+        fields = row.fields if type(row.fields) is dict else list(row.fields.items())
+        return _key_of((self._of_tasks, row.task_id, self._is_numbered and row.number, fields))
 
-    return key_of
-
-
-def _description(sources: Iterable[SourceFile[Content]]) -> str:
-    files = [(s.path, s.mode, s.copy.digest if s.copy else s.data) for s in sources]
-    return _key_of((_CODE, sys.version, files))
+    def confirmed(self) -> str:
+        """`of_all`, if the rows that were then read are the ones that it was taken from."""
+        return self.of_all if self.of_all and self._reader.fingerprint() == self._rows else ""
 
 
 def _key_of(inputs: tuple[Any, ...]) -> str:

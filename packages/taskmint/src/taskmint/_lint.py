@@ -3,85 +3,83 @@
 import os
 import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
-from fs_install import Content, Progress
-from harbor_names import CONFIG_FILE, NamingError, is_ignore_file
-from task_render import Problem, Row, Template, names_a_field, stray_placeholders
-from taskmint._listing import recipe_for
-from taskmint._source import Source, bytes_of
+from fs_install import Progress
+from task_render import (
+    ParameterizedError,
+    Problem,
+    Problems,
+    Row,
+    Scope,
+    Template,
+    from_disk,
+    is_copied,
+    stray_placeholders,
+)
+from taskmint._dataset import Dataset
+from taskmint._manifest import IgnoreRules, ignore_rules, recipe_for
+from taskmint._report import OnProgress
 
 _BUILD_FILES = ("Dockerfile", "docker-compose.yaml", "singularity-compose.yaml")
-Fault = tuple[str, str, str]
-"""The path in the template, the message and the fix."""
-Validator = Callable[[str, str], Iterator[Fault]]
+Validator = Callable[[str, str], Iterator[Problem]]
+"""Takes the text of a task.toml, and the file that its problems name."""
 _TASKS_PER_UPDATE = 256
 
 
-def lint_tasks(
-    source: Source, validate: Validator | None, progress: Callable[[Progress], object]
-) -> int:
+def lint_tasks(dataset: Dataset, validate: Validator | None, progress: OnProgress) -> int:
     """The number of tasks. Raises `ParameterizedError` with every problem."""
-    template, rows = source.template, source.rows()
-    count = 0
+    reader, problems, count = dataset.reader(), Problems(), 0
+    template = dataset.load_template(reader, problems)
 
     @lru_cache(maxsize=256)
-    def faults(
-        config: str, paths: tuple[tuple[str, int], ...], rules: tuple[tuple[str, bytes], ...]
-    ) -> list[Fault]:
-        names = tuple(path for path, _ in paths)
-        try:
-            recipe_for(names, rules)
-            # A .gitignore decides only what is published, not what a local run sees.
-            shipped = recipe_for(names, tuple(r for r in rules if r[0] != ".gitignore")).paths
-        except NamingError as error:
-            return [(error.subject, f"this {error.rule}", "Correct the rule.")]
-        model_faults = list(validate(config, template.config_name)) if validate else []
-        return model_faults + list(_layout_faults(tomllib.loads(config), names, shipped))
+    def findings(
+        config: str, origin: str, paths: tuple[str, ...], rules: IgnoreRules
+    ) -> list[Problem]:
+        recipe_for(paths, rules, template.folder)
+        # A .gitignore decides only what is published, not what a local run sees.
+        local_rules = tuple(rule for rule in rules if rule[0] != ".gitignore")
+        shipped = recipe_for(paths, local_rules, template.folder).paths
+        lacking = _missing_files(tomllib.loads(config), list(map(from_disk, paths)), shipped)
+        return [
+            *(validate(config, origin) if validate else ()),
+            *(Problem(why, os.path.join(template.folder, p), fix=fix) for p, why, fix in lacking),
+        ]
 
-    for task in filter(None, map(template.task, rows)):
-        count += 1
-        if count == 1:
-            source.problems.extend(_forgotten_marks(source.folder, template, task.row))
-        if count % _TASKS_PER_UPDATE == 0:
-            progress(Progress("staging", count, source.reader.estimate()))
-        files = task.files()
-        config = bytes_of(files[CONFIG_FILE]).decode()
-        if task.harbor_name:  # With one name for all, equal files are checked once.
-            config = config.replace(f'"{task.harbor_name}"', '"org/task"')
-        rules = tuple(
-            (path, bytes_of(content)) for path, content in files.items() if is_ignore_file(path)
-        )
-        for path, message, fix in faults(config, task.paths, rules):
-            describe = partial(Problem, message, os.path.join(source.folder, path), fix=fix)
-            source.problems.add_for_row((path, fix), describe, task.row.location, task.row.task_id)
-    source.problems.raise_if_any()
+    for row in reader.read(problems):
+        try:
+            files = template.render(row)
+            if template.config is None:  # Why is among the problems already.
+                continue
+            count += 1
+            if count == 1:
+                problems.add(ParameterizedError(*_forgotten_marks(template, row)))
+            if count % _TASKS_PER_UPDATE == 0:
+                progress(Progress("staging", count, reader.estimate()))
+            config, name = template.config.named(row.scope)
+            if name:  # With one name for all, equal files are checked once.
+                config = config.replace(f'"{name}"', '"org/task"')
+            paths = tuple([file.path for file in files])
+            if found := findings(config, template.config.origin, paths, ignore_rules(files)):
+                raise ParameterizedError(*found)
+        except ParameterizedError as error:
+            problems.add(error, row)
+    problems.raise_if_any()
     return count
 
 
-def _forgotten_marks(folder: str, template: Template[Content], row: Row) -> Iterator[Problem]:
+def _forgotten_marks(template: Template, row: Row) -> Iterator[Problem]:
     """Unmarked files that name a field. Under environment/, braces may be the agent's to fill."""
-    for file in template.sources:
-        if (
-            file.copy
-            and isinstance(file.copy.source, bytes)
-            and not file.path.startswith("environment/")
-        ):
-            text, path = file.copy.source.decode(errors="replace"), os.path.join(folder, file.path)
-            named = (
-                span
-                for name, span in stray_placeholders(text)
-                if names_a_field(name, row.fields, {})
-            )
+    message = "this file is not marked, so every task would get the placeholder as it is."
+    for path, _, content in template.sources:
+        if isinstance(content, bytes) and is_copied(path) and not path.startswith("environment/"):
+            text = content.decode(errors="replace")
+            named = (span for name, span in stray_placeholders(text) if name in Scope(row.fields))
             if span := next(named, None):
                 stem, suffix = os.path.splitext(os.path.basename(path))
-                message = (
-                    "this file is not marked, so every task would get the placeholder as it is."
-                )
-                yield Problem.in_text(
-                    message, path, text, span, f"Rename it to {stem}.template{suffix}."
-                )
+                fix = f"Rename it to {stem}.template{suffix}."
+                yield Problem.in_text(message, os.path.join(template.folder, path), text, span, fix)
 
 
 def harbor_validator() -> Validator | None:
@@ -91,18 +89,15 @@ def harbor_validator() -> Validator | None:
     except ImportError:
         return None
 
-    def validate(config: str, file: str) -> Iterator[Fault]:
+    def validate(config: str, file: str) -> Iterator[Problem]:
         try:
             TaskConfig.model_validate_toml(config)
         except (ValueError, TypeError, AttributeError) as error:
             whole = [{"loc": (), "msg": str(error)}]
             for detail in error.errors() if hasattr(error, "errors") else whole:
                 key = ".".join(map(str, detail["loc"])) or "the file"
-                yield (
-                    file,
-                    f"Harbor would skip this task. {key}: {detail['msg']}.",
-                    f"Correct {key}.",
-                )
+                message = f"Harbor would skip this task. {key}: {detail['msg']}."
+                yield Problem(message, file, fix=f"Correct {key}.")
 
     return validate
 
@@ -112,9 +107,10 @@ def _table(parent: Mapping[str, Any], key: str) -> Mapping[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _layout_faults(
+def _missing_files(
     config: Mapping[str, Any], paths: Collection[str], shipped: Collection[str]
-) -> Iterator[Fault]:
+) -> Iterator[tuple[str, str, str]]:
+    """The path, the message and the fix for each."""
     environment = _table(config, "environment")
     if not environment.get("docker_image") and not any(
         f"environment/{f}" in paths for f in _BUILD_FILES

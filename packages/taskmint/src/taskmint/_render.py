@@ -1,40 +1,65 @@
-"""`render`: rows to tasks to entries to disk."""
+"""`render`: rows to tasks to disk."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
-
-import attrs
+from collections.abc import Mapping
 
 import fs_install
-from harbor_names import ROOT_FILES
-from task_render import RowsInput
-from taskmint._entries import Dataset
-from taskmint._output import check_output
-from taskmint._source import Source, StrPath
+from task_render import ParameterizedError, Problems, RowsInput, StrPath, on_disk
+from taskmint._dataset import Dataset, TaskIds
+from taskmint._diff import Differ
+from taskmint._inputs import check_inputs_stay
+from taskmint._keys import Keys
+from taskmint._manifest import Listing
+from taskmint._output import POLICY, Subset, check_output, check_removals
+from taskmint._report import OnProgress, Report, report_of, with_estimate
 
 
-@attrs.frozen
-class Report:
-    """What a render did, or in a dry run would do. The first five hold task ids."""
-
-    created: tuple[str, ...]
-    updated: tuple[str, ...]
-    unchanged: tuple[str, ...]
-    removed: tuple[str, ...]
-    kept: tuple[str, ...] = ()
-    """Installed tasks that `limit` or `only` did not choose."""
-    dataset_files: tuple[str, ...] = ()
-    """The files beside the tasks that were created, updated or removed."""
-    saved: tuple[Path, ...] = ()
-    """Copies of edited files that were replaced, such as `dataset.toml` after `harbor sync`."""
-    not_atomic: tuple[str, ...] = ()
-    """Tasks that were briefly missing, because the file system can't exchange folders."""
-    diff: str = attrs.field(default="", repr=False)
-
-    @property
-    def changed(self) -> bool:
-        return bool(self.created or self.updated or self.removed or self.dataset_files)
+def render_dataset(
+    dataset: Dataset,
+    output: str,
+    *,
+    force: bool,
+    prune: bool,
+    dry_run: bool,
+    diff: bool,
+    jobs: int | None,
+    timeout: float | None,
+    progress: OnProgress | None,
+) -> Report:
+    check_output(dataset.template, output)
+    reader, problems = dataset.reader(), Problems()
+    progress = with_estimate(progress, reader) if progress else None
+    with fs_install.transaction(
+        output, POLICY, dry_run=dry_run or diff, jobs=jobs, timeout=timeout, progress=progress
+    ) as out:
+        template = dataset.load_template(reader, problems, out.umask)
+        keys, listing, differ = Keys(template, reader, out), Listing(template), Differ(out)
+        put = differ.put if diff else out.put
+        is_up_to_date = not problems and out.reuse_all(keys.of_all)
+        if not is_up_to_date:
+            subset = Subset(reader, out.installed, output)
+            for row in reader.read(problems, to_the_end=subset.needs_every_id):
+                name, key = on_disk(row.task_id), keys.of(row)
+                try:
+                    if entry := out.reuse(name, key):
+                        listing.add(entry, row)
+                    elif not problems:
+                        listing.add(put(name, template.render(row), key), row)
+                    else:  # Nothing will be installed, so only look for more problems.
+                        listing.check(template.render(row))
+                except ParameterizedError as error:
+                    problems.add(error, row)
+            problems.raise_if_any()
+            out.keep(staying := subset.staying())
+            listing.add_kept(staying, out.installed, output)
+            for file in listing.dataset_files():
+                put(file.path, [file._replace(path="")])
+        plan = out.plan()
+        check_inputs_stay(plan, output, reader.source.paths, dataset.files, template.attached_paths)
+        if not (prune or force):
+            check_removals(plan, output, out.installed)
+        done = out.commit(keys.of_all if is_up_to_date else keys.confirmed(), force=force)
+    return report_of(done, differ.text(done) if diff else "")
 
 
 def render(
@@ -46,15 +71,16 @@ def render(
     task_id: object = None,
     fields: Mapping[str, object] | None = None,
     limit: int | None = None,
-    only: str | int | Iterable[str | int] | None = None,
+    only: TaskIds | None = None,
     files: StrPath | None = None,
     force: bool = False,
+    prune: bool = False,
     dry_run: bool = False,
     diff: bool = False,
     check: bool = False,
     jobs: int | None = None,
     timeout: float | None = None,
-    progress: Callable[[fs_install.Progress], object] | None = None,
+    progress: OnProgress | None = None,
 ) -> Report:
     """Make `output` hold one task folder for each row.
 
@@ -62,14 +88,12 @@ def render(
     `tasks.jsonl`. `task_id` and each of `fields` is a template value. The other keywords are the
     command's options. With `dry_run`, `diff` or `check`, nothing is written.
 
-    Raises `ParameterizedError` for bad input, `ConflictError` if someone's work would be lost, and
-    `InstallError` if the disk fails. The first two leave the output as it was. After the third,
-    every task is whole, and the next render finishes the job.
+    Raises `ParameterizedError` for bad input, `ConflictError` if someone's work or most of the
+    tasks would be lost, and `InstallError` if the disk fails. The first two leave the output as it
+    was. After the third, every task is whole, and the next render finishes the job.
     """
-    folder = os.fspath(output)
-    check_output(os.fspath(template), folder)
-    source = Source(
-        template,
+    dataset = Dataset(
+        template=template,
         rows=rows,
         encoding=encoding,
         task_id=task_id,
@@ -78,52 +102,14 @@ def render(
         only=only,
         files=files,
     )
-    dataset, differ = Dataset(source, folder), None
-    if diff:
-        from taskmint._diff import Differ
-
-        differ = Differ()
-
-    def entries(installed: fs_install.Installed) -> Iterable[fs_install.Entry]:
-        wanted = dataset.entries(installed)
-        return differ.watch(wanted, installed) if differ else wanted
-
-    def with_estimate(update: fs_install.Progress) -> None:
-        if update.phase == "staging" and update.total is None:
-            estimate = source.reader.estimate()
-            update = attrs.evolve(update, total=estimate and max(estimate, update.done))
-        if progress:
-            progress(update)
-
-    done = (fs_install.plan if dry_run or diff or check else fs_install.install)(
-        folder,
-        entries,
-        key=dataset.key,
-        policy=dataset.policy,
+    return render_dataset(
+        dataset,
+        os.fspath(output),
         force=force,
+        prune=prune,
+        dry_run=dry_run or check,
+        diff=diff,
         jobs=jobs,
         timeout=timeout,
-        progress=with_estimate if progress else None,
-    )
-    changed = (*done.created, *done.updated)
-    return Report(
-        created=_task_ids(done.created),
-        updated=_task_ids(done.updated),
-        unchanged=_task_ids(done.unchanged),
-        removed=_task_ids(done.removed),
-        kept=_task_ids(done.kept),
-        dataset_files=tuple(name for name in (*changed, *done.removed) if name in ROOT_FILES),
-        saved=done.saved,
-        not_atomic=done.not_atomic,
-        diff=differ.text(changed, done.removed) if differ else "",
-    )
-
-
-def _task_ids(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(
-        [
-            name if name.isascii() else os.fsencode(name).decode(errors="surrogateescape")
-            for name in names
-            if name not in ROOT_FILES
-        ]
+        progress=progress,
     )

@@ -1,15 +1,12 @@
 """A compiled pattern, and how its placeholders read a row."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any
 
 import attrs
 
 from templating._errors import MissingFieldError
 from templating._filters import FILTERS, as_text, is_empty
-
-_NO_EXTRAS: Mapping[str, Any] = MappingProxyType({})
 
 
 @attrs.frozen
@@ -28,17 +25,17 @@ class Placeholder:
     def span(self) -> tuple[int, int]:
         return self.offset, self.offset + len(self.source)
 
-    def value(self, row: Mapping[str, Any], extras: Mapping[str, Any] = _NO_EXTRAS) -> Any:
-        """The filtered value. `extras` supplies names that are not fields of the row."""
-        if not self.filters:
-            name = self.name
-            return row[name] if name in row and not self.keys else self._look_up(row, extras)
+    def value(self, row: Mapping[str, Any]) -> Any:
+        """The value in `row`, with the filters applied."""
         try:
-            value = self._look_up(row, extras)
+            value = self._look_up(row)
         except MissingFieldError:
             if not self.defaults:
                 raise
             value = None
+        return self._filtered(value) if self.filters else value
+
+    def _filtered(self, value: Any) -> Any:
         defaults = list(self.defaults)
         for name in self.filters:
             if name == "default":
@@ -48,16 +45,13 @@ class Placeholder:
                 value = FILTERS[name](value)
         return value
 
-    def _look_up(self, row: Mapping[str, Any], extras: Mapping[str, Any]) -> Any:
+    def _look_up(self, row: Mapping[str, Any]) -> Any:
         try:
             value = row[self.name]
         except KeyError:
-            if self.name in extras:
-                value = extras[self.name]
-            elif self.name == "task_data":
-                value = row
-            else:
+            if self.name != "task_data":
                 raise MissingFieldError(self.name, row) from None
+            value = row
         return self._descend(value, row) if self.keys else value
 
     def _descend(self, value: Any, row: Mapping[str, Any]) -> Any:
@@ -69,7 +63,7 @@ class Placeholder:
                 value = children[key]
             except LookupError:
                 steps = (f"[{k}]" if isinstance(k, int) else f".{k}" for k in self.keys[:depth])
-                within = "" if value is row else self.name + "".join(steps)
+                within = "" if value == row else self.name + "".join(steps)
                 known = value if isinstance(value, Mapping) else ()
                 raise MissingFieldError(key, known, within) from None
         return value
@@ -85,7 +79,10 @@ class Pattern:
     def placeholders(self) -> tuple[Placeholder, ...]:
         return tuple(part for part in self.parts if isinstance(part, Placeholder))
 
-    def __call__(self, row: Mapping[str, Any], extras: Mapping[str, Any] = _NO_EXTRAS) -> str:
-        return "".join(
-            [p if isinstance(p, str) else as_text(p.value(row, extras)) for p in self.parts]
-        )
+    @property
+    def names(self) -> frozenset[str]:
+        """The names that it looks up in a row."""
+        return frozenset(placeholder.name for placeholder in self.placeholders)
+
+    def __call__(self, row: Mapping[str, Any]) -> str:
+        return "".join([p if isinstance(p, str) else as_text(p.value(row)) for p in self.parts])

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any
 
 from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES, ROW_TOO_LARGE, utf8_size
-from task_render._problems import Problem, Problems, refusal
+from task_render._problems import Problems, refusal
 from task_render._rows.csv_layout import find_layout
 from task_render._rows.text import line_batches
 
@@ -87,15 +87,15 @@ def csv_rows(
             )
             fix = "Quote cells that hold the delimiter, or head the column. "
             problems.add(
-                Problem(message, name, line, fix + _TITLE_FIX.format(header_line)), "cells"
+                refusal(message, name, line, fix + _TITLE_FIX.format(header_line), "cells")
             )
         elif len(cells) == 1 < len(header):
             message = "this line has no delimiter, so it could be a note or a row with one cell."
             fix = "Delete it, or add delimiters for its empty cells."
-            problems.add(Problem(message, name, line, fix), "note")
+            problems.add(refusal(message, name, line, fix, "note"))
         elif cells == header and len(header) > 1:
             problems.add(
-                Problem("this row repeats the header.", name, line, "Delete it."), "header"
+                refusal("this row repeats the header.", name, line, "Delete it.", "header")
             )
         else:
             row = TableRow(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from task_render._limits import LARGE_ROW_FIX, MAX_JSON_DEPTH, ROW_TOO_LARGE, is_too_large
-from task_render._problems import ParameterizedError, Problem, Problems, refusal
+from task_render._problems import ParameterizedError, Problems, refusal
 from task_render._rows.text import line_batches
 from task_render._rows.values import NotJsonError, infinity_error, nesting_error, plain
 
@@ -52,15 +52,17 @@ def _decode(text: str, start: int) -> tuple[Any, int]:
     return value, end
 
 
-def _problem(error: ValueError, name: str, line: int, fix: str) -> Problem:
+def _refusal(error: ValueError, name: str, line: int, fix: str) -> ParameterizedError:
     if isinstance(error, NotJsonError):
-        return Problem(str(error), name, line, error.fix)
-    if not isinstance(error, json.JSONDecodeError):
-        return Problem("this row has a number with too many digits.", name, line, "Quote it.")
-    if "\0" in error.doc[:8]:
-        fix = "If this is UTF-16 without a byte-order mark, add --encoding utf-16-le or utf-16-be."
-    reason = error.msg.removesuffix(" at").removesuffix(" starting")
-    return Problem(f"this is not valid JSON: {reason} at column {error.colno}.", name, line, fix)
+        message, fix = str(error), error.fix
+    elif isinstance(error, json.JSONDecodeError):
+        reason = error.msg.removesuffix(" at").removesuffix(" starting")
+        message = f"this is not valid JSON: {reason} at column {error.colno}."
+        if "\0" in error.doc[:8]:
+            fix = "For UTF-16 without a byte-order mark, add --encoding utf-16-le or utf-16-be."
+    else:
+        message, fix = "this row has a number with too many digits.", "Quote it."
+    return refusal(message, name, line, fix, ("json", fix))
 
 
 def json_lines(chunks: Iterable[str], name: str, problems: Problems) -> Iterator[tuple[int, Any]]:
@@ -79,8 +81,7 @@ def json_lines(chunks: Iterable[str], name: str, problems: Problems) -> Iterator
                     raise json.JSONDecodeError("more follows the row", line, end)
             except ValueError as error:
                 fix = "Write one whole JSON object on each line, with strings in double quotes."
-                problem = _problem(error, name, number, fix)
-                problems.add(problem, ("json", problem.fix))
+                problems.add(_refusal(error, name, number, fix))
             else:
                 yield number, value
 
@@ -125,7 +126,7 @@ class _Stream:
                         continue
                     line += error.doc.count("\n", self._at, error.pos)
                 fix = "Correct it. The file must be a JSON array of objects, or JSON Lines."
-                raise ParameterizedError(_problem(error, self._name, line, fix)) from None
+                raise _refusal(error, self._name, line, fix) from None
             self._refuse_if_large(self._text[self._at : end])
             self._advance(end)
             return line, value

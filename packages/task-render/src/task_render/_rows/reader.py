@@ -2,16 +2,14 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
-from typing import Any
-
-import attrs
 
 from harbor_names import NamingError, checked_task_id, collision_key
 from task_render._limits import MAX_ROWS
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
-from task_render._rows.fields import NO_ID, BadRowError, id_and_fields
+from task_render._rows.fields import NO_ID, Position, id_and_fields
 from task_render._rows.sources import RowsInput, RowSource
 from task_render._rows.values import plain
+from task_render._scope import Row
 from templating import Pattern, did_you_mean
 
 _ROWS_BETWEEN_ESTIMATES = 2_000
@@ -20,19 +18,6 @@ DERIVE_IDS = (
     f"Derive ids from a field with | slug, as in --id '{{{{ task_id | slug }}}}', or number them: "
     f"{_NUMBERED_IDS}."
 )
-
-
-@attrs.frozen
-class Row:
-    task_id: str
-    fields: dict[str, Any]
-    number: int
-    source: str
-    line: int
-
-    @property
-    def location(self) -> str:
-        return f"{self.source}:{self.line}"
 
 
 class RowReader:
@@ -88,10 +73,9 @@ class RowReader:
                     if number > MAX_ROWS or not number % _ROWS_BETWEEN_ESTIMATES:
                         self._refuse_if_too_long(source)
                     try:
-                        row = self._row(record, number, source, line)
-                    except BadRowError as error:
-                        message, fix, cause = error.args
-                        problems.add(Problem(message, source, line, fix), cause, error.__cause__)
+                        row = self._row(record, Position(source, line, number))
+                    except ParameterizedError as error:
+                        problems.add(error)
                         continue
                     if room and (self._only is None or row.task_id in self._only):
                         room -= 1
@@ -99,9 +83,9 @@ class RowReader:
                     if may_stop and not room:
                         break
         except ParameterizedError as error:
-            problems.extend(error.problems)
+            problems.add(error)
         if not problems:
-            problems.extend(self._missing_rows())
+            problems.add(ParameterizedError(*self._missing_rows()))
         if not to_the_end:
             self._seen.clear()
 
@@ -132,21 +116,23 @@ class RowReader:
                         f"no row has the id {task_id!r}.{hint}", self.source.name, fix=fix
                     )
 
-    def _row(self, record: object, number: int, source: str, line: int) -> Row:
-        raw_id, fields = id_and_fields(record, number, self._task_id, self._computed)
+    def _row(self, record: object, at: Position) -> Row:
+        raw_id, fields = id_and_fields(record, at, self._task_id, self._computed)
         if raw_id is NO_ID:
-            raise BadRowError("this row has no task_id.", _id_advice(fields), "no id")
+            raise at.refusal("this row has no task_id.", _id_advice(fields), "no id")
         try:
             task_id = checked_task_id(raw_id)
         except NamingError as error:
-            raise BadRowError(str(error), DERIVE_IDS, error.rule) from None
-        this = (task_id, source, line)
+            raise at.refusal(str(error), DERIVE_IDS, error.rule) from None
+        this = (task_id, at.source, at.line)
         first = self._seen.setdefault(collision_key(task_id), this)
         if first is not this:
-            raise self._collision(task_id, *first)
-        return Row(task_id, fields, number, source, line)
+            raise self._collision(task_id, at, *first)
+        return Row(task_id, fields, at.number, at.source, at.line)
 
-    def _collision(self, task_id: str, other: str, source: str, line: int) -> BadRowError:
+    def _collision(
+        self, task_id: str, at: Position, other: str, source: str, line: int
+    ) -> ParameterizedError:
         message = f"task_id {task_id!r} is also the id of {source}:{line}."
         if other != task_id:
             message = (
@@ -158,7 +144,7 @@ class RowReader:
             fix = (
                 'A plain string is the same for every row. Use task_id=parse("x-{{ row_number }}").'
             )
-        return BadRowError(message, fix, ("collision", other == task_id))
+        return at.refusal(message, fix, ("collision", other == task_id))
 
 
 def _id_advice(fields: Mapping[str, object]) -> str:

@@ -12,7 +12,7 @@ from task_render._limits import (
     ROW_TOO_LARGE,
     utf8_size,
 )
-from task_render._problems import Problem, Problems, refusal
+from task_render._problems import Problems, refusal
 
 
 class NotJsonError(ValueError):
@@ -130,7 +130,7 @@ def plain_records(
         try:
             value = plain(item)
         except NotJsonError as error:
-            problems.add(Problem(str(error), name, position, error.fix), ("value", error.field))
+            problems.add(refusal(str(error), name, position, error.fix, ("value", error.field)))
             continue
         if _text_bytes(value) > MAX_ROW_BYTES:
             raise refusal(ROW_TOO_LARGE, name, position, LARGE_ROW_FIX)

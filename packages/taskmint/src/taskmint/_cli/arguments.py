@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 
 import taskmint
+from taskmint._cli.console import as_utf8
 from templating import did_you_mean
 
 _EPILOG = """\
@@ -71,13 +72,14 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
             metavar="DIR" if name == "init" else "TEMPLATE",
             help="the template's folder",
         )
-        _add_row_options(added, choose=name != "init")
+        _add_row_options(added, name)
         return added
 
     render = command("render", "write one task folder for each row")
     render.add_argument("output", metavar="OUTPUT", help="the dataset's folder")
     for flag, purpose in {
         "--force": "replace or remove edited and foreign tasks that are in the way",
+        "--prune": "remove tasks that no row asks for, even if they are most of the dataset",
         "--dry-run": "say what would change, and write nothing",
         "--diff": "show what would change, and write nothing",
         "--check": "exit with 1 if the output is out of date, and write nothing",
@@ -94,8 +96,8 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
     )
     command("init", "write a working template")
     show = command("show", "print one task, or one file of it")
-    show.add_argument("task", metavar="ID", help="the task's id")
-    show.add_argument("path", metavar="PATH", nargs="?", help="a file in the task")
+    show.add_argument("task", type=as_utf8, metavar="ID", help="the task's id")
+    show.add_argument("path", type=as_utf8, metavar="PATH", nargs="?", help="a file in the task")
     lint = command("lint", "report every problem, and write nothing")
     for reporting in (render, lint):
         reporting.add_argument(
@@ -104,20 +106,28 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
         reporting.add_argument(
             "-q", "--quiet", action="store_true", help="print no summary or progress"
         )
-    parser.set_defaults(json=False, quiet=False)
+    parser.set_defaults(json=False, quiet=False, limit=None, only=None)
     return parser, commands.choices
 
 
-def _add_row_options(parser: argparse.ArgumentParser, *, choose: bool) -> None:
+def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
     add = parser.add_argument_group("rows").add_argument
     formats = "JSON Lines, JSON, CSV, TSV (also gzipped), Parquet, or - for standard input"
     add("--rows", action="append", metavar="FILE", help=f"{formats}; repeatable")
     add("--encoding", metavar="E", help="of rows with no byte-order mark (default: utf-8)")
-    if choose:
-        add("--id", metavar="PATTERN", help="derive each id, as in 'quiz-{{ row_number }}'")
-        add("--limit", type=_number(int, 0), metavar="N", help="take only the first N rows")
-        add("--only", action="append", metavar="ID", help="take only this task; repeatable")
+    if command != "init":
+        example = "derive each id, as in 'quiz-{{ row_number }}'"
+        add("--id", type=as_utf8, metavar="PATTERN", help=example)
         add("--files", metavar="DIR", help="where {{ field | file }} finds its files")
+    if command in ("render", "lint"):
+        add("--limit", type=_number(int, 0), metavar="N", help="take only the first N rows")
+        add(
+            "--only",
+            type=as_utf8,
+            action="append",
+            metavar="ID",
+            help="take only this task; repeatable",
+        )
 
 
 def _number(kind: Callable[[str], float], least: int) -> Callable[[str], float]:

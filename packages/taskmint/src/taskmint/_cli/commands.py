@@ -4,43 +4,47 @@ import json
 import os
 import shlex
 from argparse import Namespace
-from typing import Any
+
+import attrs
 
 import fs_install
-import taskmint
-from task_render import ParameterizedError, Problem, parse_pattern
+from task_render import Problems, from_disk, on_disk, parse_pattern, refusal
 from taskmint._cli.console import Console, counted
-from taskmint._source import Source, bytes_of
+from taskmint._dataset import Dataset
+from taskmint._render import render_dataset
+from taskmint._report import Report
 from templating import did_you_mean
 
 _OUTCOMES = ("created", "updated", "unchanged", "removed")
 _MOST_LISTED = 20
 
 
-def _row_options(arguments: Namespace) -> dict[str, Any]:
+def _dataset(arguments: Namespace) -> Dataset:
     pattern = None if arguments.id is None else parse_pattern(arguments.id, "--id")
     if pattern and not pattern.placeholders and arguments.limit != 1:
         field = arguments.id if arguments.id.isidentifier() else "row_number"
         fix = f"Name a field between two braces, in single quotes: --id '{{{{ {field} }}}}'."
-        raise ParameterizedError(
-            Problem(f"{arguments.id!r} would be every row's id.", "--id", fix=fix)
-        )
-    names = ("rows", "encoding", "limit", "only", "files")
-    return {"task_id": pattern} | {name: getattr(arguments, name) for name in names}
+        raise refusal(f"{arguments.id!r} would be every row's id.", "--id", fix=fix)
+    options = {k: v for k, v in vars(arguments).items() if k in attrs.fields_dict(Dataset)}
+    return Dataset(task_id=pattern, **options)
 
 
 def render(arguments: Namespace, console: Console) -> int:
-    names = ("force", "dry_run", "diff", "check", "jobs", "timeout")
-    report = taskmint.render(
-        arguments.template,
-        arguments.output,
-        progress=console.progress,
-        **_row_options(arguments),
-        **{name: getattr(arguments, name) for name in names},
-    )
     is_dry = arguments.dry_run or arguments.diff or arguments.check
+    report = render_dataset(
+        _dataset(arguments),
+        arguments.output,
+        force=arguments.force,
+        prune=arguments.prune,
+        dry_run=is_dry,
+        diff=arguments.diff,
+        jobs=arguments.jobs,
+        timeout=arguments.timeout,
+        progress=console.progress,
+    )
+    _note_side_effects(report, console)
     if arguments.json:
-        lists = (*_OUTCOMES, "kept", "dataset_files", "saved", "not_atomic")
+        lists = (*_OUTCOMES, "kept", "dataset_files", "saved", "not_atomic", "leftovers")
         result: dict[str, object] = {name: list(map(str, getattr(report, name))) for name in lists}
         console.result(
             f"{json.dumps(result | ({'diff': report.diff} if arguments.diff else {}))}\n".encode()
@@ -52,13 +56,6 @@ def render(arguments: Namespace, console: Console) -> int:
             if ids := getattr(report, name):
                 more = f" and {len(ids) - _MOST_LISTED:,} more" * (len(ids) > _MOST_LISTED)
                 console.summary(f"Would {name[:-1]}", ", ".join(ids[:_MOST_LISTED]) + more, "note")
-    for path in report.saved:
-        console.note(f"an edited file was replaced; the edited copy is {path}")
-    if report.not_atomic:
-        missing = counted(len(report.not_atomic), "task")
-        console.note(
-            f"this file system can't exchange folders, so {missing} went missing for a moment"
-        )
     is_stale = arguments.check and report.changed
     verb = "Out of date:" if is_stale else "Checked" if is_dry else "Rendered"
     console.summary(
@@ -67,7 +64,17 @@ def render(arguments: Namespace, console: Console) -> int:
     return int(is_stale)
 
 
-def _summary(report: taskmint.Report, output: str, is_dry: bool, console: Console) -> str:
+def _note_side_effects(report: Report, console: Console) -> None:
+    for path in report.saved:
+        console.note(f"an edited file was replaced; the edited copy is {path}")
+    for path in report.leftovers:
+        console.note(f"{path} could not be deleted. It holds no edit, so its owner may delete it")
+    if report.not_atomic:
+        tasks = counted(len(report.not_atomic), "task")
+        console.note(f"this file system can't swap in one step, so {tasks} briefly lacked files")
+
+
+def _summary(report: Report, output: str, is_dry: bool, console: Console) -> str:
     tasks = counted(len(report.created) + len(report.updated) + len(report.unchanged), "task")
     parts = [
         f"{len(ids):,} {f'to {name[:-1]}' if is_dry and name != 'unchanged' else name}"
@@ -80,21 +87,19 @@ def _summary(report: taskmint.Report, output: str, is_dry: bool, console: Consol
 
 
 def init(arguments: Namespace, console: Console) -> int:
-    from taskmint._starter import starter
+    from taskmint._cli.starter import starter
 
     folder, rows = arguments.template, arguments.rows or []
     if os.path.isfile(folder):
         fix = f"Name a new folder first: taskmint init my-template --rows {shlex.quote(folder)}"
-        raise ParameterizedError(Problem("this is a file, not a folder.", folder, fix=fix))
+        raise refusal("this is a file, not a folder.", folder, fix=fix)
     made = starter(folder, rows, arguments.encoding)
     try:
         fs_install.create(folder, made.entries)
     except fs_install.ConflictError as error:
         taken = ", ".join(conflict.name for conflict in error.conflicts)
-        problem = Problem(
-            f"init never overwrites, and this has {taken}.", folder, fix="Name a new folder."
-        )
-        raise ParameterizedError(problem) from None
+        message = f"init never overwrites, and this has {taken}."
+        raise refusal(message, folder, fix="Name a new folder.") from None
     console.summary(
         "Created", f"{folder}: it asks {made.question!r} and expects {made.answer!r}. Next, run:"
     )
@@ -108,44 +113,43 @@ def init(arguments: Namespace, console: Console) -> int:
         *(word for path in rows for word in ("--rows", path)),
     ]
     command += ["--encoding", arguments.encoding] if arguments.encoding else []
-    command += ["--id", made.id_pattern] if made.id_pattern else []
+    command += ["--id", on_disk(made.id_pattern)] if made.id_pattern else []
     console.result(os.fsencode(f"{shlex.join(command)}\n"))
     return 0
 
 
 def show(arguments: Namespace, console: Console) -> int:
-    source = Source(
-        arguments.template, **_row_options(arguments) | {"only": arguments.task, "limit": None}
-    )
-    task = next(map(source.template.task, source.rows()), None)
-    source.problems.raise_if_any()
+    dataset = attrs.evolve(_dataset(arguments), only=arguments.task)
+    reader, problems = dataset.reader(), Problems()
+    task = next(map(dataset.load_template(reader, problems).task, reader.read(problems)), None)
+    problems.raise_if_any()
     assert task is not None  # An id that no row has is one of the problems.
-    files = dict(sorted(task.files().items()))
+    files = {from_disk(f.path): f for f in task.files_and_folders if f.content is not None}
     if arguments.path is None:
-        for path, content in files.items():
-            data = bytes_of(content)
+        for _, file in sorted(files.items()):
+            data = file.read()
             data = f"({len(data):,} bytes, binary)".encode() if b"\0" in data else data
-            console.result(b"==> %s <==\n%s\n\n" % (os.fsencode(path), data.removesuffix(b"\n")))
+            name = os.fsencode(file.path)
+            console.result(b"==> %s <==\n%s\n\n" % (name, data.removesuffix(b"\n")))
     elif (path := os.path.normpath(arguments.path)) in files:
-        console.result(bytes_of(files[path]))
+        console.result(files[path].read())
     else:
         message = f"the task has no file {path!r}.{did_you_mean(path, tuple(files))}"
-        fix = f"Name one of: {', '.join(list(files)[:_MOST_LISTED])}."
-        raise ParameterizedError(Problem(message, arguments.task, fix=fix))
+        fix = f"Name one of: {', '.join(sorted(files)[:_MOST_LISTED])}."
+        raise refusal(message, arguments.task, fix=fix)
     return 0
 
 
 def lint(arguments: Namespace, console: Console) -> int:
     from taskmint._lint import harbor_validator, lint_tasks
 
-    source = Source(arguments.template, **_row_options(arguments))
-    validator = harbor_validator()
+    dataset, validator = _dataset(arguments), harbor_validator()
     if validator is None:
         console.note(
             "task.toml was not checked against Harbor's own model, since Harbor is not installed. "
             "taskmint's harbor extra brings it, on Python 3.12 or newer."
         )
-    tasks = lint_tasks(source, validator, console.progress)
+    tasks = lint_tasks(dataset, validator, console.progress)
     if arguments.json:
         result = {"errors": [], "tasks": tasks, "checked_with_harbor": validator is not None}
         console.result(f"{json.dumps(result)}\n".encode())

@@ -28,8 +28,8 @@ class Console:
     def error(self, message: str) -> None:
         self._say(f"{_painted('error:', 'error')} {printable(message)}")
 
-    def note(self, message: str) -> None:
-        if not self._quiet:
+    def note(self, message: str, *, even_if_quiet: bool = False) -> None:
+        if even_if_quiet or not self._quiet:
             self._say(f"{_painted('note:', 'note')} {printable(message)}")
 
     def summary(self, verb: str, rest: str, kind: str = "done") -> None:
@@ -42,8 +42,12 @@ class Console:
         if os.isatty(_STANDARD_OUTPUT):
             data = printable(data.decode(errors="backslashreplace")).encode()
         view = memoryview(data)
-        while view:
-            view = view[os.write(_STANDARD_OUTPUT, view) :]
+        try:
+            while view:
+                view = view[os.write(_STANDARD_OUTPUT, view) :]
+        except OSError as error:
+            error.filename = "standard output"
+            raise
 
     def progress(self, update: Progress) -> None:
         if update.phase == "waiting":
@@ -86,6 +90,16 @@ class Console:
             print(line, file=sys.stderr, flush=True)
 
 
+def occupy_closed_streams() -> None:
+    """Or the next file to be opened would get a stream's number, and be read or written as it."""
+    # Each is opened the wrong way round, so that using it still fails.
+    for number, flags in enumerate((os.O_WRONLY, os.O_RDONLY, os.O_RDONLY)):
+        try:
+            os.fstat(number)
+        except OSError:
+            os.set_inheritable(os.open(os.devnull, flags), True)
+
+
 def _is_watched() -> bool:
     return os.isatty(_STANDARD_ERROR) and os.environ.get("TERM") != "dumb"
 
@@ -94,6 +108,14 @@ def _painted(text: str, kind: str) -> str:
     if os.environ.get("NO_COLOR") or not _is_watched():
         return text
     return f"\x1b[{_COLOURS[kind]}m{text}\x1b[0m"
+
+
+def as_utf8(text: str) -> str:
+    """An argument or a path as UTF-8 in any locale. Other bytes stay as the locale reads them."""
+    try:
+        return os.fsencode(text).decode()
+    except UnicodeError:
+        return text
 
 
 def counted(number: int, noun: str) -> str:

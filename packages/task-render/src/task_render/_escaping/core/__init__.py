@@ -1,0 +1,1 @@
+"""What every language builds on: the skeleton, places, and the rules that they share."""

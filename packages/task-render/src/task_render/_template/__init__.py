@@ -1,0 +1,1 @@
+"""A template folder, read into parts that each give a row some files."""

@@ -1,0 +1,100 @@
+"""The files beside the tasks, and the names and Harbor digests that the manifest lists."""
+
+import os
+from collections.abc import Iterable, Iterator, Set
+from functools import lru_cache
+from hashlib import sha256
+
+from fs_install import Entry, Installed, InstallError, Layout
+from harbor_names import (
+    CONFIG_FILE,
+    MANIFEST_FILE,
+    METRIC_FILE,
+    DigestRecipe,
+    NamingError,
+    TaskToml,
+    is_ignore_file,
+)
+from task_render import File, Row, Template, from_disk, refusal
+from taskmint._output import is_task_folder
+
+IgnoreRules = tuple[tuple[str, bytes], ...]
+"""The path and content of each .gitignore and .harborignore of a task."""
+
+
+class Listing:
+    """Collects the tasks for the manifest. For a template with no manifest, it does nothing."""
+
+    def __init__(self, template: Template) -> None:
+        self._template = template
+        self._digests: dict[str, str] = {}
+        self._added: set[str] = set()
+        # Neighbours mostly share their paths and ignore files, and so their recipe.
+        self._last_recipe: tuple[object, DigestRecipe] | None = None
+
+    def add(self, entry: Entry, row: Row) -> None:
+        if self._template.manifest:
+            self._add(entry, self._template.harbor_name(row))
+
+    def check(self, files: Iterable[File]) -> None:
+        """Raise what `add` would for a task with these files."""
+        if self._template.manifest:
+            recipe_for((), ignore_rules(files), self._template.folder)
+
+    def add_kept(self, names: Set[str], installed: Installed, output: str) -> None:
+        """Tasks of earlier renders, each under the name that its own task.toml gives it."""
+        for name in sorted(names - self._added) if self._template.manifest else ():
+            if not is_task_folder(folder := f"{output}/{name}"):
+                continue
+            try:
+                entry = installed[name]
+                harbor_name = TaskToml.parse(entry.read(CONFIG_FILE).decode()).name
+            except (InstallError, OSError, ValueError) as error:
+                message = f"this task was not chosen, and can't be listed in the manifest: {error}"
+                fix = f"Undo the edit, or discard it by adding --only {from_disk(name)} --force."
+                raise refusal(message, folder, fix=fix) from None
+            self._add(entry, harbor_name)
+
+    def dataset_files(self) -> Iterator[File]:
+        """The files that go beside the tasks, with the manifest filled in."""
+        files, manifest = self._template.dataset_files, self._template.manifest
+        for file in files.values():
+            if file.path == MANIFEST_FILE and manifest and self._digests:
+                listed = {}
+                if metric := files.get(METRIC_FILE):
+                    listed[METRIC_FILE] = f"sha256:{sha256(metric.read()).hexdigest()}"
+                file = file._replace(content=manifest.listing(self._digests, listed).encode())
+            yield file
+
+    def _add(self, entry: Entry, harbor_name: str | None) -> None:
+        self._added.add(entry.name)
+        if harbor_name and harbor_name not in self._digests:
+            self._digests[harbor_name] = self._recipe(entry).digest(entry.digests)
+
+    def _recipe(self, entry: Entry) -> DigestRecipe:
+        paths, indexes = entry.layout.files, _ignore_file_indexes(entry.layout)
+        made_from = (entry.layout, *map(entry.digest_of, indexes))
+        if self._last_recipe is None or self._last_recipe[0] != made_from:
+            rules = tuple((paths[index], entry.read(paths[index])) for index in indexes)
+            self._last_recipe = made_from, recipe_for(paths, rules, self._template.folder)
+        return self._last_recipe[1]
+
+
+@lru_cache(maxsize=1)
+def _ignore_file_indexes(layout: Layout) -> list[int]:
+    return [index for index, path in enumerate(layout.files) if is_ignore_file(path)]
+
+
+def ignore_rules(files: Iterable[File]) -> IgnoreRules:
+    return tuple((file.path, file.read()) for file in files if is_ignore_file(file.path))
+
+
+@lru_cache(maxsize=256)
+def recipe_for(paths: tuple[str, ...], rules: IgnoreRules, template: str) -> DigestRecipe:
+    """How Harbor hashes a task with these paths. An error names the file in `template`."""
+    texts = {from_disk(path): data.decode(errors="replace") for path, data in rules}
+    try:
+        return DigestRecipe.for_files(list(map(from_disk, paths)), texts)
+    except NamingError as error:
+        file = os.path.join(template, error.subject)
+        raise refusal(f"this {error.rule}", file, fix="Correct the rule.") from None
