@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "taskmint"]
@@ -41,6 +42,19 @@ def paths_in(folder):
 
 def contents(folder):
     return {name: path.read_bytes() for name, path in paths_in(folder).items() if path.is_file()}
+
+
+def modes(folder):
+    return {name: path.stat().st_mode & 0o777 for name, path in paths_in(folder).items()}
+
+
+@contextmanager
+def umask(mask):
+    before = os.umask(mask)
+    try:
+        yield
+    finally:
+        os.umask(before)
 
 
 def signatures(folder):

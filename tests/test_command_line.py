@@ -11,7 +11,18 @@ from contextlib import suppress
 
 import pytest
 
-from support import COMMAND, NAMED, contents, json_lines, reward, run, signatures, template, write
+from support import (
+    COMMAND,
+    NAMED,
+    contents,
+    json_lines,
+    modes,
+    reward,
+    run,
+    signatures,
+    template,
+    write,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -58,6 +69,8 @@ def test_render_says_one_line_and_json_lists_the_ids():
         ("render t out --encoding rot13", 1, "not a known encoding"),
         ("render t out --files nowhere", 1, "--files folder does not exist"),
         ("show t a instruction.txt", 1, "Did you mean 'instruction.md'?"),
+        ("show t a --limit 1", 2, "did not expect --limit 1"),
+        ("show t a --only b", 2, "did not expect --only"),
         ("init t", 1, "never overwrites"),
     ],
 )
@@ -152,6 +165,18 @@ def test_init_prints_a_command_that_renders_a_working_task(rows, first, tmp_path
     assert not os.path.exists("My Set/.fs-install")
 
 
+@pytest.mark.parametrize(
+    ("mask", "plain", "runnable"), [(0o077, 0o600, 0o700), (0o002, 0o664, 0o775)]
+)
+def test_init_follows_the_umask(mask, plain, runnable):
+    run("init", "new", umask=mask)
+    found = modes("new")
+    assert found == {
+        p: runnable if p.endswith(".sh") or os.path.isdir(f"new/{p}") else plain for p in found
+    }
+    assert {"task.toml", "tests/test.sh"} < found.keys()
+
+
 def on_a_terminal(*words, **settings):
     ours, theirs = pty.openpty()
     environment = {k: v for k, v in os.environ.items() if k != "NO_COLOR"} | {"TERM": "xterm"}
@@ -210,7 +235,7 @@ def test_version_and_help():
         assert f"examples:\n  taskmint {command} " in run(command, "--help").stdout
 
 
-@pytest.mark.parametrize("ending", ["--json >&-", "--rows - <&-"])
+@pytest.mark.parametrize("ending", ["--json >&-", "--json --only nobody >&-", "--rows - <&-"])
 def test_closed_standard_streams(ending):
     done = subprocess.run(
         f"{shlex.join(COMMAND)} render t out {ending}", shell=True, stderr=-1, text=True

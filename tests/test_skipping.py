@@ -7,8 +7,8 @@ import random
 import pytest
 
 import taskmint
-from support import MANIFEST, NAMED, contents, json_lines, template, write
-from task_render import RowReader
+from support import MANIFEST, NAMED, contents, json_lines, modes, template, umask, write
+from task_render import RowReader, Template
 
 
 def test_any_history_of_edits_ends_as_a_fresh_render_would(tmp_path):
@@ -24,8 +24,9 @@ def test_any_history_of_edits_ends_as_a_fresh_render_would(tmp_path):
     values = [1, 1.0, True, "1", {"a": 1, "b": 2}, {"b": 2, "a": 1}, [1], 0.0, -0.0]
     files = {name: options[0] for name, options in choices.items()}
     rows, mode = [{"task_id": name, "q": 1} for name in "abc"], 0o644
-    for step in range(120):
-        match rng.randrange(4):
+    mask, folder_mode = 0o022, 0o755
+    for step in range(160):
+        match rng.randrange(6):
             case 0:
                 name = rng.choice(list(choices))
                 files[name] = rng.choice(choices[name])
@@ -35,12 +36,57 @@ def test_any_history_of_edits_ends_as_a_fresh_render_would(tmp_path):
                 rng.choice(rows)["q"] = rng.choice(values)
             case 3:
                 mode ^= 0o111
+            case 4:
+                mask = rng.choice([0o002, 0o022, 0o077])
+            case 5:
+                folder_mode = rng.choice([0o700, 0o755, 0o777])
         folder = template(tmp_path / f"t{step}", files, rows)
         (folder / "a.template.md").chmod(mode)
-        taskmint.render(folder, out)
-        taskmint.render(folder, tmp_path / f"fresh{step}")
-        assert contents(out) == contents(tmp_path / f"fresh{step}"), step
-        assert (out / "a/a.md").stat().st_mode & 0o777 == mode
+        (folder / "tests").mkdir(exist_ok=True)
+        (folder / "tests").chmod(folder_mode)
+        fresh = tmp_path / f"fresh{step}"
+        with umask(mask):
+            taskmint.render(folder, out)
+            taskmint.render(folder, fresh)
+        assert (contents(out), modes(out)) == (contents(fresh), modes(fresh)), step
+        found = [modes(out)[path] for path in ("a", "a/a.md", "a/tests", "a/task_data.json")]
+        assert found == [0o777 & ~mask, mode, folder_mode & ~mask, 0o666 & ~mask]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_row_that_moves_is_rendered_again_if_its_number_is_used(tmp_path, encoding):
+    config = f"{NAMED}number = {{{{ row_number }}}}\n".encode(encoding)
+    folder = template(tmp_path / "t", {"task.toml": None, "task.template.toml": config})
+    for ids in ("a", "ba"):
+        taskmint.render(folder, tmp_path / "out", rows=[{"task_id": i, "q": 1} for i in ids])
+    assert (tmp_path / "out/a/task.toml").read_text().endswith("number = 2\n")
+
+
+def test_a_row_that_moves_is_not_rendered_again_if_its_number_is_unused(tmp_path, monkeypatch):
+    folder = template(tmp_path / "t", {"notes.template.md": "Not a placeholder: row_number"})
+    for _ in range(2):  # On a coarse clock, the first can't vouch for everything.
+        taskmint.render(folder, tmp_path / "out")
+    monkeypatch.delattr(Template, "render")
+    rows = [{"task_id": "b", "q": "2"}, {"task_id": "a", "q": "1"}]
+    assert taskmint.render(folder, tmp_path / "out", rows=rows).unchanged == ("b", "a")
+
+
+def test_the_manifest_lists_skipped_tasks_whose_org_is_the_rows(tmp_path):
+    config = NAMED.replace("org", "{{ q }}")
+    files = {"task.toml": None, "task.template.toml": config, "dataset.toml": MANIFEST}
+    folder = template(tmp_path / "t", files)
+    for orgs, output in [("xy", "out"), ("xz", "out"), ("xz", "fresh")]:
+        rows = [{"task_id": f"t{n}", "q": org} for n, org in enumerate(orgs)]
+        taskmint.render(folder, tmp_path / output, rows=rows)
+    assert contents(tmp_path / "out") == contents(tmp_path / "fresh")
+    assert b'"x/t0"' in contents(tmp_path / "out")["dataset.toml"]
+
+
+def test_an_edit_to_a_large_copied_file_is_seen(tmp_path):
+    for letter in b"ab":
+        folder = template(tmp_path / "t", {"large": bytes([letter]) * (2 << 20)})
+        taskmint.render(folder, tmp_path / "out")
+    assert (tmp_path / "out/b/large").read_bytes() == b"b" * (2 << 20)
 
 
 def test_an_edited_attachment_is_seen(tmp_path):

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 import taskmint
-from support import NAMED, contents, template, write
+from support import MANIFEST, NAMED, contents, template, write
 
 
 @pytest.fixture
@@ -171,6 +171,16 @@ def test_attachments_that_are_not_inside_the_folder(attach, value):
 def test_misuses_of_the_file_filter(render):
     assert "--files DIR" in refusal(render, {"x.template": "{{ q | file }}"})
     assert "holds nothing else" in refusal(render, {"x.template": "see {{ q | file }}"})
+
+
+@pytest.mark.parametrize("bad_row", [0, 1, 2])
+def test_a_bad_ignore_rule_and_a_bad_row_do_not_hide_each_other(tmp_path, bad_row):
+    rows = [{"task_id": f"t{n}"} | ({} if n == bad_row else {"q": 1}) for n in range(3)]
+    folder = template(tmp_path / "t", {"dataset.toml": MANIFEST, ".gitignore": "build\\\n"}, rows)
+    with pytest.raises(taskmint.ParameterizedError) as caught:
+        taskmint.render(folder, tmp_path / "out")
+    counts = {os.path.basename(problem.file): problem.count for problem in caught.value.problems}
+    assert counts == {".gitignore": 2, "instruction.template.md": 1}
 
 
 def test_every_cause_is_reported_once_with_its_count(tmp_path):

@@ -1,4 +1,5 @@
 import pickle
+import random
 import tomllib
 
 import pytest
@@ -94,3 +95,27 @@ def test_bad_task_toml(text, said, line):
     with pytest.raises(NamingError, match=said) as caught:
         TaskToml.parse(text)
     assert caught.value.line == line
+
+
+def test_cutting_values_out_never_changes_what_toml_says():
+    rng = random.Random(1)
+    noise = [*"\"\"''\\\\#=[],. \t\n\r\0\x7fé0-{}", '"""', "\r\n", "\\n", "\\u00e9", "\\ud800"]
+    noise += ["\\U0010FFFF", "\\U00110000", "\\\n", "1.5", "true", 'name = "o/decoy"', "[task]\n"]
+    shapes = ['"@"', "'@'", '"""@"""', "'''@'''", "@", "1@", '["@", 1]', '{ k = "@" }', "0 # @"]
+    heads = ['[task]\nname = "o/x"', "task.'name'='o/x'", 'task = { name = "o\\u002fx" }']
+    valid = 0
+    for _ in range(5000):
+        lines = [rng.choice(heads), *(f"{key} = {rng.choice(shapes)}" for key in "ab")]
+        rng.shuffle(lines)
+        text = "\n".join(lines).replace("@", "".join(rng.choices(noise, k=rng.randrange(4))))
+        try:
+            expected = tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            with pytest.raises(NamingError, match="not valid TOML"):
+                TaskToml.parse(text)
+            continue
+        valid += 1
+        if "task" in expected:
+            expected["task"]["name"] = "o/new"
+        assert tomllib.loads(TaskToml.parse(text).named("new")[0]) == expected, text
+    assert valid > 1000

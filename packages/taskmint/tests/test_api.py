@@ -140,6 +140,19 @@ def test_progress_counts_up_to_the_total(template, tmp_path):
     assert updates[-1] == taskmint.Progress("swapping", 5, 5)
 
 
+def test_no_frame_of_the_installer_lies_between_render_and_a_row(template, tmp_path):
+    callers = set()
+
+    def rows():
+        for n in range(3):
+            callers.update(frame.frame.f_globals["__name__"] for frame in inspect.stack(0))
+            yield {"task_id": n, "q": n}
+
+    taskmint.render(template, tmp_path / "out", rows=rows())
+    assert "taskmint._render" in callers
+    assert not [name for name in callers if name.startswith("fs_install")]
+
+
 def test_integer_ids_and_string_subclasses_as_options(template, tmp_path):
     names = enum.StrEnum("names", ["q"])
     assert taskmint.render(template, tmp_path / "out", only=17, fields={names.q: 1}).created == (

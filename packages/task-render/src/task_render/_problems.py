@@ -90,6 +90,9 @@ class ParameterizedError(ValueError):
     def problems(self) -> tuple[Problem, ...]:
         return tuple(map(_described, self.faults))
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Problem, ...]]:
+        return type(self), self.problems
+
     def __str__(self) -> str:
         shown = [str(_described(fault)) for fault in self.faults[:_MOST_SHOWN]]
         if len(self.faults) > _MOST_SHOWN:

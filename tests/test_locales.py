@@ -1,0 +1,84 @@
+"""The same inputs give the same output, record and reports in any locale."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from support import MANIFEST, NAMED, contents, json_lines, run, template, write
+
+UTF_8 = os.environ | {"PYTHONUTF8": "1"}
+
+
+@pytest.fixture(scope="module", params=["C", "en_US.ISO-8859-1"])
+def other(request, tmp_path_factory):
+    """An environment in which Python doesn't take file names for UTF-8."""
+    settings = {"LC_ALL": request.param, "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    if request.param != "C":
+        folder = settings["LOCPATH"] = str(tmp_path_factory.mktemp("locales"))
+        command = f"localedef -i en_US -f ISO-8859-1 {folder}/{request.param}"
+        if subprocess.run(command, shell=True, capture_output=True).returncode:
+            pytest.skip("no Latin-1 locale can be built here")
+    return os.environ | settings
+
+
+@pytest.fixture(autouse=True)
+def in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def render(environment, *words):
+    done = run("render", "t", *words, "--json", env=environment, errors="replace")
+    return json.loads(done.stdout)
+
+
+def test_names_and_digests(other):
+    files = {
+        "dataset.toml": MANIFEST,
+        "tests/café.txt": "x",
+        "tests/à/{{ é }}-ü.template.txt": "{{ é }}",
+        "tests/à/.harborignore": "ö*",
+        "tests/à/öl": "not published",
+        "tests/日.template": "{{ q | file }}",
+    }
+    template("t", files, [{"task_id": "a", "q": "ß", "é": "日本"}])
+    write("store", {"ß/ñ": "attached"})
+    for output, environment in {"one": UTF_8, "two": other}.items():
+        assert render(environment, output, "--files", "store")["created"] == ["a"]
+    assert contents("one") == contents("two")
+    assert {"a/tests/à/日本-ü.txt", "a/tests/日/ñ"} < contents("two").keys()
+
+
+@pytest.fixture
+def with_accents():
+    rows = [{"task_id": name, "q": 1} for name in ("é", "à", "日")]
+    template("t", {"task.toml": NAMED.replace("name", "other"), "tests/café": ""}, rows)
+    render(UTF_8, "out")
+
+
+@pytest.mark.usefixtures("with_accents")
+def test_an_output_is_owned_in_another_locale(other):
+    assert render(other, "out")["unchanged"] == ["é", "à", "日"]
+    write("t", {"tasks.jsonl": json_lines([{"task_id": "é", "q": 2}])})
+    assert render(other, "out", "--diff") == render(UTF_8, "out", "--diff")
+    report = render(other, "out")
+    assert (report["updated"], report["removed"]) == (["é"], ["à", "日"])
+    write("out", {"é/tests/café": "mine"})
+    (conflict,) = render(other, "out")["errors"]
+    assert conflict["message"].startswith("é/tests/café: edited")
+
+
+@pytest.mark.usefixtures("with_accents")
+def test_ids_on_the_command_line_and_in_a_clone(other):
+    shutil.rmtree("out/.fs-install")
+    report = render(other, "out", "--only", "é")
+    assert (report["unchanged"], report["kept"]) == (["é"], ["à", "日"])
+    assert render(other, "new", "--id", "ü{{ task_id }}")["created"] == ["üé", "üà", "ü日"]
+    assert run("show", "t", "日", "tests/café", env=other).returncode == 0
+
+
+def test_a_placeholder_in_an_unmarked_name(other):
+    template("t", {"{{ é }}": ""}, [{"task_id": "a", "q": 1, "é": 1}])
+    assert "would be shipped" in render(other, "out")["errors"][0]["message"]
