@@ -15,7 +15,7 @@ from task_render._template.text import TextFile
 from templating import Pattern
 
 _RENAME = "Rename the file to task.template.toml, so that it is rendered."
-# An unmarked file has one text for all rows, and the manifest asks for each row's text again.
+# The manifest asks for a row's name right after its file was made.
 _parse = lru_cache(maxsize=1)(TaskToml.parse)
 
 
@@ -26,12 +26,11 @@ class Config(Part):
         self._pattern = parse_pattern(text, origin) if is_marked else Pattern((text,))
         self._strays = [] if is_marked else stray_placeholders(text)
         self.names_used = self._pattern.names
-        if not is_marked:
-            try:
-                _parse(text)
-            except NamingError as error:
-                fix = _RENAME if self._strays else "Correct that line."
-                raise refusal(str(error), origin, error.line, fix) from None
+        try:
+            self._unmarked = None if is_marked else _parse(text)
+        except NamingError as error:
+            fix = _RENAME if self._strays else "Correct that line."
+            raise refusal(str(error), origin, error.line, fix) from None
 
     def files(self, scope: Scope) -> Sequence[File]:
         for name, span in self._strays:
@@ -44,7 +43,7 @@ class Config(Part):
     def named(self, scope: Scope) -> tuple[str, str | None]:
         """The text, and the task's Harbor name if tasks are named."""
         try:
-            toml = _parse(self._compiled.render(scope))
+            toml = self._unmarked or _parse(self._compiled.render(scope))
         except NamingError as error:
             fix = "Correct the template's line, or the row."
             raise refusal(f"once rendered, {error}", self.origin, error.line, fix) from None
