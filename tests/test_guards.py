@@ -214,3 +214,11 @@ def test_a_render_with_workers_needs_no_standard_stream(closed):
     command = f"{shlex.join(COMMAND)} render t out --jobs 2 {closed}"
     assert subprocess.run(command, shell=True, capture_output=True).returncode == 0
     assert len(taskmint.render("t", "out", check=True).unchanged) == 600
+
+
+def test_a_file_in_the_place_of_the_record_goes_only_by_force():
+    write("out", {".fs-install": "mine"})
+    with pytest.raises(taskmint.ConflictError):
+        taskmint.render("t", "out")
+    assert Path("out/.fs-install").read_text() == "mine"
+    assert taskmint.render("t", "out", force=True).created == ("a", "b")

@@ -144,14 +144,14 @@ class Transaction:
         """What `commit` would do, conflicts or not. Nothing more can be wanted after this."""
         return self._finished_plan().report()
 
-    def commit(self, key: str = "", *, force: bool = False) -> Report:
+    def commit(self, key: str = "") -> Report:
         """Make the changes, or raise `ConflictError` and make none. A dry run only reports them.
 
         `key` stands for all that the entries were made from. See `reuse_all`.
         """
         plan, area = self._finished_plan(), self._area
         self._end()
-        if plan.conflicts and not (self._force or force):
+        if plan.conflicts and not self._force:
             raise ConflictError(self._folder, tuple(plan.conflicts))
         if self._dry_run:
             return plan.report()

@@ -30,7 +30,7 @@ def render_dataset(
     reader, problems = dataset.reader(), Problems()
     progress = with_estimate(progress, reader) if progress else None
     with fs_install.transaction(
-        output, POLICY, dry_run=dry_run or diff, jobs=jobs, timeout=timeout, progress=progress
+        output, POLICY, dry_run=dry_run, force=force, jobs=jobs, timeout=timeout, progress=progress
     ) as out:
         template = dataset.load_template(reader, problems, out.umask)
         keys, listing, differ = Keys(template, reader, out), Listing(template), Differ(out)
@@ -58,7 +58,7 @@ def render_dataset(
         check_inputs_stay(plan, output, reader.source.paths, dataset.files, template.attached_paths)
         if not (prune or force):
             check_removals(plan, output, out.installed)
-        done = out.commit(keys.of_all if is_up_to_date else keys.confirmed(), force=force)
+        done = out.commit(keys.of_all if is_up_to_date else keys.confirmed())
     return report_of(done, differ.text(done) if diff else "")
 
 
@@ -107,7 +107,7 @@ def render(
         os.fspath(output),
         force=force,
         prune=prune,
-        dry_run=dry_run or check,
+        dry_run=dry_run or check or diff,
         diff=diff,
         jobs=jobs,
         timeout=timeout,
