@@ -25,6 +25,7 @@ from fs_install import (
     install,
     plan,
 )
+from fs_install._record.format import Settings, decode
 
 SITE = {"index.html": b"home", "posts": {"a/index.html": b"one", "b.html": b"two"}}
 EDITED = {"index.html": b"home", "posts": {"a/index.html": b"ONE", "b.html": b"two"}}
@@ -308,6 +309,17 @@ def test_a_record_of_each_format_opens(tmp_path, version, more):
     (tmp_path / "out/.fs-install/record").write_bytes(header + rest)
     (tmp_path / "out/a").write_bytes(b"x")
     assert install(tmp_path / "out", []).removed == ("a",)
+
+
+def test_format_1_has_names_as_the_locale_decoded_them(monkeypatch):
+    name = "caf\xc3\xa9"  # What Latin-1 makes of the UTF-8 bytes.
+    monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "iso8859-1")
+    monkeypatch.setattr(os, "fsdecode", lambda data: data.decode("latin-1"))
+    index = {"layouts": [[["", 0o40755], [f"/{name}", 0o100644]]], "names": [name]}
+    rest = json.dumps(index | {"keys": [""], "layout_of": [0]}).encode() + b"\n" + bytes(48)
+    data = b'{"format": 1, "crc32": %d}\n' % zlib.crc32(rest) + rest
+    ((found, version),) = decode(data, Settings((), 0), "record").versions
+    assert (found, version.shape.files) == (name, [f"/{name}"])
 
 
 def test_what_a_killed_install_of_format_1_swapped_out_is_kept(out):

@@ -45,7 +45,13 @@ def test_no_key_outlives_the_umask(tmp_path):
     for mask in (0o022, 0o022, 0o077, 0o002):
         os.umask(mask)
         install(tmp_path / "out", wanted, key=lambda: "k")
-        assert modes(tmp_path / "out") == {"e": 0o777 & ~mask, "e/f": 0o666 & ~mask}
+        assert modes(tmp_path / "out") == {"e": 0o777 & ~mask, "e/f": 0o644}
+
+
+def test_a_file_with_no_mode_is_readable_by_all_under_any_umask(tmp_path):
+    os.umask(0o077)
+    install(tmp_path / "out", entries({"index.html": b""}))
+    assert modes(tmp_path / "out") == {"index.html": 0o644}
 
 
 def test_folders_follow_a_default_acl_rather_than_the_umask(tmp_path):

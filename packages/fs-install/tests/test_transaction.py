@@ -62,3 +62,42 @@ def test_large_contents_that_come_and_go_are_never_mistaken_for_each_other(tmp_p
         for number in range(200):
             entry = out.put(str(number), page(b"%05d" % number * 2000))
             assert entry.digests == hashlib.sha256(b"%05d" % number * 2000).digest()
+
+
+def test_a_small_file_is_put_as_it_was_when_it_went_into_a_key(tmp_path):
+    (source := tmp_path / "small").write_bytes(b"1")
+    with transaction(tmp_path / "out") as out:
+        key = out.digest(source).hex()
+        source.write_bytes(b"2")
+        for name in "ab":
+            out.put(name, page(b""))
+        out.put("c", page(source), key)
+        out.commit()
+    assert read(tmp_path / "out")["c"] == {"a/index.html": b"1"}
+
+
+def test_text_is_not_taken_for_a_path(tmp_path):
+    with transaction(tmp_path / "out") as out:
+        for call in (out.digest, lambda text: out.put("a", page(text))):
+            with pytest.raises(TypeError, match="bytes or a Path, not str"):
+                call(__file__)
+
+
+@pytest.mark.parametrize(("jobs", "count"), [(1, 0), (1, 9000), (2, 9000)])
+def test_the_first_failure_to_stage_ends_the_transaction(tmp_path, jobs, count):
+    (source := tmp_path / "large").write_bytes(b"1" * 9000)
+
+    def go_on(out):
+        for number in range(count):
+            out.put(str(number), page(b""))
+        out.plan()
+
+    with transaction(tmp_path / "out", jobs=jobs) as out:
+        out.put("first", page(source))
+        source.write_bytes(b"2" * 9000)
+        with pytest.raises(InstallError, match="large: changed while"):
+            go_on(out)
+        for late in (lambda: out.put("late", page(b"")), out.plan, out.commit):
+            with pytest.raises(RuntimeError, match="has ended"):
+                late()
+    assert not (tmp_path / "out").exists()

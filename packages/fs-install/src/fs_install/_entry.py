@@ -13,7 +13,6 @@ import attrs
 
 from fs_install._errors import InstallError, failing_as_install_error
 from fs_install._record.shape import FILE, FOLDER, Nodes, Shape, digest_at, is_safe_name
-from fs_install._system.permissions import umask
 
 StrPath = str | os.PathLike[str]
 STATE_FOLDER = ".fs-install"
@@ -128,12 +127,8 @@ class Entry:
         return cls(checked_name(name), layout, tuple(contents), b"".join(digests), key)
 
     @classmethod
-    def file(
-        cls, name: str, content: bytes | Content, *, mode: int | None = None, key: str = ""
-    ) -> Self:
-        """A single file. Without a `mode`, it follows the umask."""
-        layout = lone_file(0o666 & ~umask() if mode is None else mode)
-        return cls.from_layout(name, layout, [content], key)
+    def file(cls, name: str, content: bytes | Content, *, mode: int = 0o644, key: str = "") -> Self:
+        return cls.from_layout(name, lone_file(mode), [content], key)
 
     @classmethod
     def folder(
@@ -144,12 +139,12 @@ class Entry:
         modes: Mapping[str, int] | None = None,
         key: str = "",
     ) -> Self:
-        """A folder of `files` by relative path. What `modes` doesn't name follows the umask.
+        """A folder of `files` by relative path. A file that `modes` doesn't name gets 644.
 
         `modes` may name files and the folders above them. `"."` is the entry itself.
         """
-        modes, usual = modes or {}, 0o666 & ~umask()
-        paths = [(path, modes.get(path, usual) & 0o777) for path in files]
+        modes = modes or {}
+        paths = [(path, modes.get(path, 0o644) & 0o777) for path in files]
         for path in sorted(modes.keys() - files.keys()):
             folder = "" if path == "." else path.rstrip("/")
             if folder and not any(file.startswith(f"{folder}/") for file in files):

@@ -16,13 +16,14 @@ _SMALL_BYTES = 4_096
 class Packer:
     def __init__(self, umask: int) -> None:
         self._umask = umask
-        self._on_disk: dict[Path, Content] = {}
-        # What is in memory is remembered from one entry to the next only, or all of it would stay.
-        self._in_memory: dict[int | Path, Content] = {}
+        self._lasting: dict[Path, Content] = {}
+        """Files that went into a key, and those too large to be held in memory."""
+        # The rest is remembered from one entry to the next only, or all of it would stay in memory.
+        self._in_this_entry: dict[int | Path, Content] = {}
         self._in_last_entry: dict[int | Path, Content] = {}
 
     def entry(self, name: str, files: Sequence[File], key: str) -> Entry:
-        self._in_last_entry, self._in_memory = self._in_memory, {}
+        self._in_last_entry, self._in_this_entry = self._in_this_entry, {}
         # Small bytes are hashed in less time than it takes to look them up.
         contents = [
             source if type(source) is bytes and len(source) < _SMALL_BYTES else self.content(source)
@@ -32,18 +33,20 @@ class Packer:
         paths = tuple([(path, mode, source is None) for path, mode, source in files])
         return Entry.from_layout(name, _layout(paths, self._umask), contents, key)
 
-    def content(self, source: bytes | Path) -> Content:
+    def content(self, source: bytes | Path, *, is_in_key: bool = False) -> Content:
+        if not isinstance(source, bytes | Path):
+            raise TypeError(f"a content must be bytes or a Path, not {type(source).__name__}")
         # While a `Content` is remembered it keeps its bytes alive, so no others can have their id.
         identity = id(source) if isinstance(source, bytes) else source
-        content = self._in_memory.get(identity) or self._in_last_entry.get(identity)
+        content = self._in_this_entry.get(identity) or self._in_last_entry.get(identity)
         if isinstance(source, bytes):
             content = content or Content(sha256(source).digest(), source, len(source))
         else:
-            content = content or self._on_disk.get(source)
+            content = content or self._lasting.get(source)
             content = content or Content.from_path(source, hold=_SMALL_BYTES)
-            if isinstance(content.source, str):
-                self._on_disk[source] = content
-        self._in_memory[identity] = content
+            if is_in_key or isinstance(content.source, str):
+                self._lasting[source] = content
+        self._in_this_entry[identity] = content
         return content
 
 

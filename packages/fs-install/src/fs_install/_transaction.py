@@ -101,7 +101,7 @@ class Transaction:
         self._wanted: dict[str, str] = {}
         self._to_keep: set[str] = set()
         self._plan: Plan | None = None
-        self._has_ended = False
+        self._is_open = True
 
     def put(self, name: str, files: Sequence[File], key: str = "") -> Entry:
         """Want the entry that has these `(path, mode, content)`.
@@ -114,9 +114,9 @@ class Transaction:
 
     def add(self, entry: Entry) -> None:
         """Want an entry that is already made."""
-        self._want(checked_name(entry.name), entry.key)
-        layout = masked(entry.layout, self.umask)
-        self._stager.want(entry if layout is entry.layout else attrs.evolve(entry, layout=layout))
+        if (layout := masked(entry.layout, self.umask)) is not entry.layout:
+            entry = attrs.evolve(entry, layout=layout)
+        self._want(checked_name(entry.name), entry.key, to_stage=entry)
 
     def reuse(self, name: str, key: str) -> Entry | None:
         """Want the installed entry again, if it was made from `key` and is untouched."""
@@ -138,7 +138,7 @@ class Transaction:
 
     def digest(self, content: bytes | Path) -> bytes:
         """Its SHA-256, for use in a key. What is later `put` from the same file has this hash."""
-        return self._packer.content(content).digest
+        return self._packer.content(content, is_in_key=True).digest
 
     def plan(self) -> Report:
         """What `commit` would do, conflicts or not. Nothing more can be wanted after this."""
@@ -167,16 +167,21 @@ class Transaction:
             leftovers=tuple(Path(self._folder, place) for place in leftovers),
         )
 
-    def _want(self, name: str, key: str) -> None:
+    def _want(self, name: str, key: str, to_stage: Entry | None = None) -> None:
         self._check_open()
         if name in self._wanted:
             raise InstallError(f"{self._folder}/{name}", "is wanted twice")
+        self._is_open = False  # For good if staging fails, since earlier entries fail with it.
         self._wanted[name] = key
         self._reporter.tell("staging", len(self._wanted))
+        if to_stage:
+            self._stager.want(to_stage)
+        self._is_open = True
 
     def _finished_plan(self) -> Plan:
-        if self._plan is None or self._has_ended:
+        if self._plan is None:
             self._check_open()
+            self._is_open = False
             inventory, policy, kept = self._inventory, self._policy, []
             for name in sorted(inventory.names - self._wanted.keys()):
                 if name in self._to_keep or policy.keep(Path(self._folder, name)):
@@ -189,8 +194,8 @@ class Transaction:
         return self._plan
 
     def _check_open(self) -> None:
-        if self._plan is not None or self._has_ended:
-            raise RuntimeError("this transaction has been planned or has ended; start a new one")
+        if not self._is_open:
+            raise RuntimeError("this transaction is planned, failed or has ended; start a new one")
 
     def _end(self) -> None:
-        self._has_ended = True
+        self._is_open, self._plan = False, None

@@ -8,12 +8,12 @@ import json
 import os
 import sys
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import attrs
 
 from fs_install._errors import NewerRecordError
-from fs_install._record.shape import Shape
+from fs_install._record.shape import Nodes, Shape
 from fs_install._record.version import Version
 
 FORMAT = 2
@@ -87,7 +87,9 @@ def _record(data: bytes, index_start: int, settings: Settings, version: int) -> 
         index |= {"owners": [""] * len(index["names"]), "litter": None, "umask": None}
     stamps_hold = index["litter"] == list(settings.litter)
     keys_hold = index["umask"] == settings.umask
-    names, shapes = from_stored(index["names"]), map(_checked_shape, index["layouts"])
+    # Format 1 has names as the locale decoded them.
+    decoded = list if version == 1 else from_stored
+    names, shapes = decoded(index["names"]), [_checked_shape(s, decoded) for s in index["layouts"]]
     layouts = [(shape, shape.digests.size, shape.stamps.size) for shape in shapes]
     versions = []
     for name, layout in zip(names, index["layout_of"], strict=True):
@@ -103,9 +105,9 @@ def _record(data: bytes, index_start: int, settings: Settings, version: int) -> 
     return Record(versions, owners, keys, index["key"] if keys_hold else "", version)
 
 
-def _checked_shape(stored: list[tuple[str, int]]) -> Shape:
+def _checked_shape(stored: Nodes, decoded: Callable[[list[str]], list[str]]) -> Shape:
     suffixes, modes = zip(*stored, strict=True)
-    shape = Shape(tuple(zip(from_stored(list(suffixes)), modes, strict=True)))
+    shape = Shape(tuple(zip(decoded(list(suffixes)), modes, strict=True)))
     if not shape.is_safe():
         raise ValueError
     return shape
