@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from folders import bytes_under, entries, in_child, read, state_files, unsupported
 
-from fs_install import ConflictError, InstallError, install
+from fs_install import ConflictError, InstallError, Policy, install, plan, transaction
 from fs_install._system import calls
 
 OLD = {
@@ -104,7 +104,8 @@ def test_a_fault_at_every_operation(out, old, can_exchange, fault):
 
         # What the next run wants need not be what this one did.
         wanted = (NEW, THIRD, old)[step % 3]
-        assert install(out, entries(wanted)).saved == ()
+        saved = install(out, entries(wanted)).saved
+        assert all(path.name.startswith("unchecked-") for path in saved)
         assert read(out) == wanted, step
         # After an error in the midst of a check, the installer would rather keep too much.
         kept = [name for name in state_files(out) if not name.startswith("unchecked-")]
@@ -156,6 +157,32 @@ def test_an_edit_at_every_operation_survives(out, can_exchange):
     assert sum(assert_no_edit_is_lost(out, step) for step, _ in each_operation(out, OLD, run)) > 60
 
 
+@pytest.mark.parametrize("name", ["added", "b"])
+def test_a_program_that_works_in_an_old_folder_loses_nothing(out, name):
+    """Its write follows the folder out, and comes before each operation in turn."""
+
+    def run(step):
+        os.chdir(out / "whole/d")
+        unlink = os.unlink
+
+        def write():
+            with suppress(FileNotFoundError):
+                Path(name).write_bytes(b"precious")
+                out.with_name("edits").write_bytes(b"precious")
+
+        def unlinking(path, *, dir_fd):
+            # No system call unlinks a file only if it is unchanged, so the last moment is left out.
+            if name == "b" and path.endswith("/d/b") and os.path.getsize("b") > 1:
+                out.with_name("edits").rename(out.with_name(f"last-moment-{step}"))
+            unlink(path, dir_fd=dir_fd)
+
+        os.unlink = unlinking
+        return install_with(out, True, {step: write})
+
+    assert sum(assert_no_edit_is_lost(out, step) for step, _ in each_operation(out, OLD, run)) > 60
+    assert len(list(out.parent.glob("last-moment-*"))) <= 1
+
+
 def edit_and_die_after_the_swaps(out):
     def interfere(update):
         if update.phase == "flushing":
@@ -187,7 +214,51 @@ def test_the_next_install_saves_and_names_just_the_edits(out):
     assert (read(out), state_files(out)) == (NEW, [".gitignore", "record", "saved"])
 
 
-@pytest.mark.parametrize("damage", [b"[", b'["../../x", "", ".fs-install/staging/0/0"]', b"[1]"])
+def test_an_edit_that_was_saved_before_sigterm_is_named_by_the_next_report(out):
+    def interfere(update):
+        if update.phase == "flushing":
+            (out / "gone/a").write_bytes(b"late")
+        if update.phase == "swapping":
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    install(out, entries(OLD))
+    assert in_child(lambda: install(out, entries(NEW), progress=interfere)) == -signal.SIGTERM
+    assert [bytes_under(path) for path in install(out, entries(NEW)).saved] == [[b"late"]]
+    assert install(out, entries(NEW)).saved == ()
+
+
+def test_edits_that_a_transaction_saved_with_no_commit_are_named_by_the_next_report(out):
+    install(out, entries(OLD))
+    edit_and_die_after_the_swaps(out)
+    with transaction(out) as abandoned:
+        abandoned.plan()
+    assert "saved" in state_files(out)
+    assert len(install(out, entries(NEW)).saved) == 3
+
+
+@pytest.mark.parametrize(("phase", "owner"), [("flushing", "A"), ("swapping", "B")])
+def test_after_a_kill_an_entry_belongs_to_whoever_wrote_what_is_there(out, phase, owner):
+    def killed(by, at, names):
+        def die(update):
+            if update.phase == at:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        wanted = entries(dict.fromkeys(names, by.encode()))
+        options = {"policy": Policy(owner=by), "force": True, "progress": die}
+        assert in_child(lambda: install(out, wanted, **options)) == -signal.SIGKILL
+
+    install(out, entries({"t": b"A"}), policy=Policy(owner="A"))
+    killed("B", phase, ["t"])
+    killed("C", "swapping", ["first", "t"])  # It swaps only the first.
+    (out / "first").unlink()
+    for _ in range(2):  # By the journal, and then by the record.
+        with pytest.raises(ConflictError, match=f"t: was installed by {owner}"):
+            plan(out, [], policy=Policy(owner="other"))
+        assert plan(out, [], policy=Policy(owner=owner)).removed == ("t",)
+        install(out, entries({"t": owner.encode()}), policy=Policy(owner=owner))
+
+
+@pytest.mark.parametrize("damage", [b"[", b'[["../../x", "", ".fs-install/staging/0/0"]]', b"[1]"])
 def test_with_a_damaged_list_of_swaps_all_is_kept(out, damage):
     install(out, entries(OLD))
     edit_and_die_after_the_swaps(out)

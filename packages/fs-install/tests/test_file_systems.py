@@ -142,6 +142,22 @@ def test_without_an_exchange_the_report_says_so(tmp_path, monkeypatch, code):
     assert read(tmp_path / "out") == NEW
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells")
+def test_a_file_that_is_open_for_writing_is_saved_without_an_exchange_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(calls, "_c_function", lambda _: None)
+    install(tmp_path / "out", entries(OLD))
+    with open(tmp_path / "out/file", "ab") as writer:
+        (saved,) = install(tmp_path / "out", entries(NEW)).saved
+        writer.write(b" and more")
+    assert saved.read_bytes() == b"1 and more"
+
+
+def test_where_every_file_seems_to_have_a_writer_none_is_saved_for_that(tmp_path, monkeypatch):
+    monkeypatch.setattr(calls, "has_writer", lambda _: True)
+    install(tmp_path / "out", entries(OLD))
+    assert install(tmp_path / "out", entries(NEW)).saved == ()
+
+
 def in_new_python(setup, tmp_path, *flags, **options):
     """Two installs that are large enough for workers. Gives what was not atomic, as printed."""
     script = (

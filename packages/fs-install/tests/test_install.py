@@ -328,6 +328,10 @@ def test_what_a_killed_install_of_format_1_swapped_out_is_kept(out):
     (out / ".fs-install/journal").write_bytes(header + rest)
     (out / ".fs-install/staging/0").mkdir(parents=True)
     (out / ".fs-install/staging/0/0").write_bytes(b"edit")
+    (out / "stranger").touch()
+    for _ in range(3):  # What these stage is their own, and is not kept.
+        with pytest.raises(ConflictError):
+            install(out, entries({"stranger": b"1"}))
     (saved,) = install(out, entries(SITE)).saved
     assert (saved / "0/0").read_bytes() == b"edit"
     assert install(out, entries(EDITED)).saved == ()

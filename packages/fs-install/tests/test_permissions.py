@@ -54,13 +54,38 @@ def test_a_file_with_no_mode_is_readable_by_all_under_any_umask(tmp_path):
     assert modes(tmp_path / "out") == {"index.html": 0o644}
 
 
-def test_folders_follow_a_default_acl_rather_than_the_umask(tmp_path):
-    owner_group_others = [(0x01, 7), (0x04, 7), (0x20, 0)]
-    acl = b"\2\0\0\0" + b"".join(struct.pack("<HHi", *entry, -1) for entry in owner_group_others)
+def set_acl(folder, kind, *items):
+    """Each item is a tag of linux/posix_acl.h, the permission bits, and a user's id or -1."""
+    acl = b"\2\0\0\0" + b"".join(struct.pack("<HHi", *item) for item in items)
     try:
-        os.setxattr(tmp_path, "system.posix_acl_default", acl)
+        os.setxattr(folder, f"system.posix_acl_{kind}", acl)
     except (OSError, AttributeError):
         pytest.skip("no ACLs here")
+
+
+def test_a_default_acl_that_comes_or_goes_later_counts_too(tmp_path):
+    out = tmp_path / "out"
+    install(out, entries({"e": {"d/f": b""}}))
+    set_acl(out, "default", (1, 7, -1), (2, 7, 4002), (4, 7, -1), (0x10, 7, -1), (0x20, 0, -1))
+    install(out, entries({"e": {"d/f": b""}}))
+    assert modes(out)["e/d"] == 0o770
+    assert "system.posix_acl_default" in os.listxattr(out / "e/d")
+    os.removexattr(out, "system.posix_acl_default")
+    install(out, entries({"e": {"d/f": b""}}))
+    assert (modes(out)["e/d"], os.listxattr(out / "e/d")) == (0o755, [])
+
+
+def test_a_folder_that_comes_out_with_another_mode_is_mended(tmp_path):
+    def wanted():
+        os.umask(0o077)
+        yield Entry.folder("e", {"d/f": b""})
+
+    install(tmp_path / "out", wanted())
+    assert modes(tmp_path / "out") == {"e": 0o755, "e/d": 0o755, "e/d/f": 0o644}
+
+
+def test_folders_follow_a_default_acl_rather_than_the_umask(tmp_path):
+    set_acl(tmp_path, "default", (0x01, 7, -1), (0x04, 7, -1), (0x20, 0, -1))
     install(tmp_path / "out", entries({"e": {"d/f": b""}}))
     (tmp_path / "out/.fs-install/record").unlink()
     assert not plan(tmp_path / "out", entries({"e": {"d/f": b""}})).changed
@@ -141,3 +166,39 @@ def test_an_entry_that_another_user_did_not_share_is_refused_before_anything_cha
     assert read(shared) == {"a": b"3", "e": {"f": b"1"}}
     as_user(4001, 0o022, lambda: install(shared, []))
     assert read(shared) == {}
+
+
+@pytest.mark.parametrize("way", ["group", "recursive", "acl"])
+def test_an_output_that_is_shared_after_its_first_install(shared, way):
+    def turn(text):
+        install(shared, entries({"e": {"d/f": text, "g": text}}))
+
+    os.chown(shared, 4001, 4001)
+    shared.chmod(0o755)
+    as_user(4001, 0o002, lambda: turn(b"1"))
+    if way == "acl":
+        for kind in ("access", "default"):
+            users = [(2, 7, 4001), (2, 7, 4002)]
+            set_acl(shared, kind, (1, 7, -1), *users, (4, 5, -1), (0x10, 7, -1), (0x20, 5, -1))
+    else:
+        for path in [shared, *shared.rglob("*")] if way == "recursive" else [shared]:
+            os.chown(path, -1, GROUP)
+        shared.chmod(0o2775)
+    for number, user in enumerate([4002, 4001] if way == "recursive" else [4001, 4002, 4001]):
+        as_user(user, 0o002, lambda n=number: turn(b"turn %d" % n))
+        assert way == "acl" or (shared / "e/d/f").stat().st_gid == GROUP
+    assert state_files(shared) == [".gitignore", "record"]
+
+
+@pytest.mark.parametrize("wanted", [{"a": b"2", "z": {"f": b"2"}}, {"a": b"2"}])
+def test_force_is_refused_too_before_anything_changes(shared, wanted):
+    def second_user():
+        with pytest.raises(ConflictError):
+            install(shared, entries(wanted))
+        with pytest.raises(InstallError, match="out/z: belongs to another user"):
+            install(shared, entries(wanted), force=True)
+
+    as_user(4001, 0o022, lambda: install(shared, entries({"a": b"1", "b": b"1", "z": {"f": b""}})))
+    (shared / "z/f").write_bytes(b"edit")
+    as_user(4002, 0o022, second_user)
+    assert read(shared) == {"a": b"1", "b": b"1", "z": {"f": b"edit"}}

@@ -12,10 +12,10 @@ from typing import Self
 import attrs
 
 from fs_install._errors import InstallError, failing_as_install_error
+from fs_install._record.paths import STATE_FOLDER
 from fs_install._record.shape import FILE, FOLDER, Nodes, Shape, digest_at, is_safe_name
 
 StrPath = str | os.PathLike[str]
-STATE_FOLDER = ".fs-install"
 _LARGEST_HELD_FILE = 1 << 20
 _MOST_HELD_PER_ENTRY = 32 << 20
 

@@ -7,11 +7,13 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from fs_install._entry import STATE_FOLDER
 from fs_install._errors import LockTimeoutError, failing_as_install_error
+from fs_install._record.paths import STATE_FOLDER
 from fs_install._report import Reporter
 from fs_install._system.calls import OPEN_FOLDER
 
+NO_FOLDER = -1
+"""In place of the descriptor of a folder that does not exist. Any use of it fails."""
 _POLL_SECONDS = 0.01
 _NO_SIBLING_POSSIBLE = frozenset({errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG})
 
@@ -30,9 +32,9 @@ class Turn:
             with failing_as_install_error(self._folder):
                 os.makedirs(os.path.dirname(self._folder), exist_ok=True)
                 self._lock_sibling(stack)
-                root, created = None, False
+                root, created = NO_FOLDER, False
                 try:
-                    while root is None:
+                    while root == NO_FOLDER:
                         with suppress(FileExistsError):
                             os.mkdir(self._folder)
                             created = True
@@ -46,8 +48,8 @@ class Turn:
                 self._remove_if_empty(created)
 
     @contextmanager
-    def to_read(self) -> Iterator[int | None]:
-        """The open folder, or None if there is none. Writes nothing."""
+    def to_read(self) -> Iterator[int]:
+        """The open folder, or `NO_FOLDER`. Writes nothing."""
         with ExitStack() as stack:
             with failing_as_install_error(self._folder):
                 root = self._lock_folder(stack, fcntl.LOCK_SH)
@@ -76,11 +78,11 @@ class Turn:
                     return
                 raise
 
-    def _lock_folder(self, stack: ExitStack, mode: int) -> int | None:
+    def _lock_folder(self, stack: ExitStack, mode: int) -> int:
         try:
             root = os.open(self._folder, os.O_RDONLY | os.O_DIRECTORY)
         except FileNotFoundError:
-            return None
+            return NO_FOLDER
         stack.callback(os.close, root)
         # flock is not fair: readers that overlap would keep a writer out for ever. So everyone
         # queues at a gate first, which a waiting writer keeps shut.
@@ -94,7 +96,7 @@ class Turn:
         with suppress(FileNotFoundError):
             if os.path.samestat(os.fstat(root), os.stat(self._folder)):
                 return root
-        return None
+        return NO_FOLDER
 
     def _flock(self, stack: ExitStack, descriptor: int, mode: int) -> None:
         blocking = fcntl.LOCK_NB

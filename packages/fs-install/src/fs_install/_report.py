@@ -20,9 +20,9 @@ class Report:
     unchanged: tuple[str, ...]
     removed: tuple[str, ...]
     kept: tuple[str, ...]
-    """Entries that were not wanted, and stay because `Policy.keep` said so."""
+    """Entries that were not wanted, but that `Policy.keep` or `Transaction.keep` let stay."""
     saved: tuple[Path, ...] = ()
-    """Where the edited copies of replaced or removed entries now are."""
+    """Where edited copies were set aside, by this install or by one that gave no report."""
     not_atomic: tuple[str, ...] = ()
     """Entries that were briefly missing or incomplete, since the file system can't exchange."""
     leftovers: tuple[Path, ...] = ()

@@ -7,15 +7,16 @@ from pathlib import Path
 
 import attrs
 
-from fs_install._commit.commit import Committer
-from fs_install._entry import STATE_FOLDER, Entry, StrPath, checked_name, masked
+from fs_install._commit.commit import commit
+from fs_install._entry import Entry, StrPath, checked_name, masked
 from fs_install._errors import Conflict, ConflictError, InstallError, failing_as_install_error
 from fs_install._installed import Installed
-from fs_install._lock import Turn
+from fs_install._lock import NO_FOLDER, Turn
 from fs_install._packing import File, Packer
 from fs_install._policy import Policy
 from fs_install._record.format import Record, Settings
 from fs_install._record.inventory import Inventory
+from fs_install._record.paths import STATE_FOLDER
 from fs_install._record.state import StateFolder
 from fs_install._report import Progress, Report, Reporter
 from fs_install._stage.area import StagingArea
@@ -49,16 +50,13 @@ def transaction(
     real, reporter = os.path.realpath(folder), Reporter(progress)
     turn = Turn(real, timeout, reporter)
     with turn.to_read() if dry_run else turn.to_write() as root, ExitStack() as stack:
-        # A dry run may have no folder. Then every entry is absent, and nothing uses the descriptor.
-        state = StateFolder(
-            real, -1 if root is None else root, Settings(policy.litter, umask(real))
-        )
-        pool, area = Pool(real, state.root, 1 if root is None else jobs), StagingArea(state)
-        stack.enter_context(_telling_of_saved_edits(area))
+        state = StateFolder(real, root, Settings(policy.litter, umask(real)))
+        pool, area = Pool(real, root, 1 if root == NO_FOLDER else jobs), StagingArea(state)
+        stack.push(lambda _, error, __: _tell_of_saved_edits(error, area))
         stack.callback(area.close)
         stack.callback(pool.stop)
         inventory = Inventory((), Record(), Record(), policy.owner)
-        if root is not None:
+        if root != NO_FOLDER:  # In a dry run there may be none.
             with failing_as_install_error(real):
                 if not force and not state.exists and kind_of(root, STATE_FOLDER):
                     raise ConflictError(real, (Conflict(STATE_FOLDER),))
@@ -68,14 +66,9 @@ def transaction(
         yield out
 
 
-@contextmanager
-def _telling_of_saved_edits(area: StagingArea) -> Iterator[None]:
-    try:
-        yield
-    except BaseException as error:
-        if saved := [f"{area.state.folder}/{place}" for place in area.clean_up.saved]:
-            error.add_note(f"edited files were saved as {', '.join(saved)}")
-        raise
+def _tell_of_saved_edits(error: BaseException | None, area: StagingArea) -> None:
+    if error and (saved := [f"{area.state.folder}/{place}" for place in area.clean_up.saved]):
+        error.add_note(f"edited files were saved as {', '.join(saved)}")
 
 
 class Transaction:
@@ -155,14 +148,14 @@ class Transaction:
             raise ConflictError(self._folder, tuple(plan.conflicts))
         if self._dry_run:
             return plan.report()
-        committer = Committer(area, self._inventory, self._pool, self._reporter, self._policy.owner)
         with failing_as_install_error(self._folder):
-            not_atomic = committer.commit(plan, "" if plan.kept else key)
+            key = "" if plan.kept else key
+            not_atomic = commit(plan, key, area, self._inventory, self._pool, self._reporter)
             area.close()
-            leftovers = area.clean_up.leftovers()
+            leftovers, saved = area.clean_up.leftovers(), area.clean_up.take_untold()
         return attrs.evolve(
             plan.report(),
-            saved=tuple(Path(self._folder, place) for place in area.clean_up.saved),
+            saved=tuple(Path(self._folder, place) for place in saved),
             not_atomic=tuple(not_atomic),
             leftovers=tuple(Path(self._folder, place) for place in leftovers),
         )

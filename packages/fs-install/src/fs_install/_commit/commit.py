@@ -1,134 +1,145 @@
 """Flush what is staged, swap it into place a wave at a time, and record what is now there."""
 
+import errno
 import signal
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import attrs
 
-from fs_install._commit.clean_up import is_local
-from fs_install._commit.recheck import OldPart, settle
-from fs_install._commit.swap import ASIDE, swap
+from fs_install._commit.settle import Placed, settle
+from fs_install._commit.swap import Steps, swap
 from fs_install._record.format import Record
 from fs_install._record.inventory import Inventory
-from fs_install._record.state import JOURNAL, RECORD, STAGING
+from fs_install._record.paths import ASIDE, JOURNAL, RECORD, STAGING
+from fs_install._record.state import StateFolder
 from fs_install._record.version import Version
 from fs_install._report import Reporter
 from fs_install._stage.area import StagingArea
 from fs_install._stage.judge import Plan
 from fs_install._stage.prepare import Action, Change
+from fs_install._stage.recheck import OldPart
 from fs_install._system import calls
 from fs_install._system.delete import delete
 from fs_install._system.interrupts import deferred
 from fs_install._system.pool import PATHS_PER_BATCH, Pool
 
 _PATHS_PER_SWAP = 4  # The checks around one swap take about as long as writing so many.
+_STUCK = "belongs to another user, who must first share it with you (chgrp -R, chmod -R g+w)"
 
 
 @attrs.frozen
-class Committer:
-    _area: StagingArea
-    _inventory: Inventory
-    _pool: Pool
-    _reporter: Reporter
-    _owner: str
+class _Swapped:
+    stamps: dict[str, bytes] = attrs.Factory(dict)
+    """The new ones, by name."""
+    not_atomic: list[str] = attrs.Factory(list)
 
-    def commit(self, plan: Plan, key_of_all: str) -> list[str]:
-        """Gives the names of the entries whose swap took more than one step."""
-        is_recorded = not plan.changes and self._inventory.record_says(plan.wanted, key_of_all)
-        if is_recorded and self._area.state.is_tidy:
-            return []
-        self._area.open()
-        # Removals go first: where case is ignored, one may free the name that another needs.
-        swaps = [change for change in plan.changes if change.action is Action.REMOVE]
-        swaps += [c for c in plan.changes if c.action in (Action.CREATE, Action.UPDATE)]
-        swaps = self._make_durable(swaps) if swaps else []
-        with deferred(signal.SIGINT), deferred(signal.SIGTERM):
-            stamps, not_atomic = self._swap_all(swaps) if swaps else ({}, [])
-            self._write_record(plan, key_of_all, stamps)
-        return not_atomic
 
-    def _make_durable(self, swaps: list[Change]) -> list[Change]:
-        """Flush what is staged, and all that the next install needs if this one is killed."""
-        area, inventory = self._area, self._inventory
-        self._reporter.tell("flushing")
-        staged_by = area.clock()
-        calls.flush(area.state.root, _staged_paths(swaps))
-        # Only the record's stamps and keys are trusted.
-        coming = [(c.name, c.version.without_stamps()) for c in swaps if c.version]
-        owners = inventory.owners | {name: self._owner for name, _ in coming}
-        area.state.write(JOURNAL, Record([*self._journal_for(inventory.journal), *coming], owners))
-        area.clean_up.expect(c for c in swaps if c.action is not Action.CREATE)
-        if area.clock_after(staged_by) > staged_by:
-            return swaps
-        # An edit right after its swap could have the same time as the staged file.
-        return [c._replace(version=c.version and c.version.without_stamps()) for c in swaps]
+def commit(
+    plan: Plan, key: str, area: StagingArea, inventory: Inventory, pool: Pool, reporter: Reporter
+) -> list[str]:
+    """Gives the names of the entries whose swap took more than one step."""
+    if not plan.changes and inventory.record_says(plan.wanted, key) and area.state.is_tidy:
+        return []
+    if stuck := [change.name for change in plan.changes if change.is_stuck]:
+        raise PermissionError(errno.EACCES, _STUCK, stuck[0])
+    area.open()
+    # Removals go first: where case is ignored, one may free the name that another needs.
+    swaps = [change for change in plan.changes if change.action is Action.REMOVE]
+    swaps += [c for c in plan.changes if c.action in (Action.CREATE, Action.UPDATE)]
+    if swaps:
+        reporter.tell("flushing")
+        swaps = _make_durable(swaps, area, inventory)
+    with deferred(signal.SIGINT), deferred(signal.SIGTERM):
+        swapped = _swap_all(swaps, area, inventory, pool, reporter) if swaps else _Swapped()
+        _write_record(plan, key, swapped.stamps, area.state, inventory)
+    return swapped.not_atomic
 
-    def _swap_all(self, swaps: Sequence[Change]) -> tuple[dict[str, bytes], list[str]]:
-        """The new stamps by name, and the entries whose swap took more than one step.
 
-        While one wave is swapped, workers settle those before it.
-        """
-        area, state, waves = self._area, self._area.state, list(self._waves(swaps))
-        local, done, not_atomic, settling = is_local(state), 0, [], []
-        for wave in waves:
-            old_parts = []
-            for change in wave:
-                if not (is_atomic := swap(state.root, change)):
-                    not_atomic.append(change.name)
-                if change.action is not Action.CREATE:
-                    old_parts.append(self._old_part(change, is_atomic))
-                done += 1
-                self._reporter.tell("swapping", done, len(swaps))
-            placed = [(c.name, c.version, c.part) for c in wave if c.version]
-            now = area.clock_after(area.clock())
-            arguments = (placed, old_parts, state.settings.litter, now, local)
-            settling.append(self._pool.feed(settle, *arguments, is_large=len(waves) > 1))
-        stamps: dict[str, bytes] = {}
-        for settled in (result() for result in settling):
-            stamps |= settled.stamps
-            area.clean_up.save(settled.edited)
-        area.clean_up.all_checked()
-        calls.flush(state.root, ["."])
-        return stamps, not_atomic
+def _make_durable(swaps: list[Change], area: StagingArea, inventory: Inventory) -> list[Change]:
+    """Flush what is staged, and all that the next install needs if this one is killed."""
+    staged_by = area.clock()
+    calls.flush(area.state.root, _staged_paths(swaps))
+    # The next install reads a journal's entries in full, so it needs no stamps for them.
+    coming = [(c.name, c.version.without_stamps()) for c in swaps if c.version]
+    earlier = _journal_of(inventory.journal, inventory)
+    owners = [*earlier.owners, *[inventory.owner] * len(coming)]
+    area.state.write(JOURNAL, Record([*earlier.versions, *coming], owners))
+    area.clean_up.expect(c for c in swaps if c.action is not Action.CREATE)
+    if area.clock_after(staged_by) > staged_by:
+        return swaps
+    # An edit right after its swap could have the same time as the staged file.
+    return [c._replace(version=c.version and c.version.without_stamps()) for c in swaps]
 
-    def _waves(self, swaps: Iterable[Change]) -> Iterator[list[Change]]:
-        wave, weight = list[Change](), 0
-        for change in swaps:
-            if weight >= PATHS_PER_BATCH:
-                yield wave
-                wave, weight = [], 0
-            old = None if change.part else self._inventory.recorded.get(change.name)
-            weight += _PATHS_PER_SWAP + (len(old.shape.nodes) if old else 0)
-            wave.append(change)
-        yield wave
 
-    def _old_part(self, change: Change, is_atomic: bool) -> OldPart:
-        known = self._inventory.owned(change.name) + ([change.version] if change.version else [])
-        is_aside = change.action is Action.UPDATE and not is_atomic
-        path = change.staged + ASIDE if is_aside else change.staged
-        return OldPart(change.name, change.part, path, known, bool(change.conflicts))
+def _swap_all(
+    swaps: Sequence[Change], area: StagingArea, inventory: Inventory, pool: Pool, reporter: Reporter
+) -> _Swapped:
+    """While one wave is swapped, workers settle those before it."""
+    state, waves = area.state, list(_waves(swaps, inventory))
+    swapped, done, settling = _Swapped(), 0, []
+    for wave in waves:
+        old_parts = []
+        for change in wave:
+            if (steps := swap(state.root, change)) is Steps.SEVERAL:
+                swapped.not_atomic.append(change.name)
+            if change.action is not Action.CREATE:
+                old_parts.append(_old_part(change, steps, inventory))
+            done += 1
+            reporter.tell("swapping", done, len(swaps))
+        placed = [Placed(c.name, c.version, c.part) for c in wave if c.version]
+        arguments = (placed, old_parts, state.settings.litter, area.clock_after(area.clock()))
+        settling.append(pool.feed(settle, *arguments, is_large=len(waves) > 1))
+    for settled in (result() for result in settling):
+        swapped.stamps.update(settled.stamps)
+        area.clean_up.save(settled.edited)
+    area.clean_up.all_checked()
+    calls.flush(state.root, ["."])
+    return swapped
 
-    def _write_record(self, plan: Plan, key_of_all: str, stamps: Mapping[str, bytes]) -> None:
-        inventory, state = self._inventory, self._area.state
-        versions, owners = dict(inventory.recorded), dict(inventory.owners)
-        for change in plan.changes:
-            if version := change.version:
-                new_stamps = stamps.get(change.name, version.stamps)
-                versions[change.name] = Version(version.shape, version.digests, new_stamps)
-                if change.action is not Action.NONE or change.name not in owners:
-                    owners[change.name] = self._owner
-        keys = {**plan.wanted, **{name: inventory.record.keys.get(name, "") for name in plan.kept}}
-        recorded = [(name, versions[name]) for name in keys if name in versions]
-        state.write(RECORD, Record(recorded, owners, keys, key_of_all))
-        # Kept entries were not looked at, so which version they are is still an open question.
-        if unsettled := self._journal_for(plan.kept):
-            state.write(JOURNAL, Record(unsettled, owners))
-        else:
-            delete(state.root, JOURNAL)
 
-    def _journal_for(self, names: Iterable[str]) -> list[tuple[str, Version]]:
-        journal = self._inventory.journal
-        return [(name, v) for name in names for v in dict.fromkeys(journal.get(name, ()))]
+def _waves(swaps: Iterable[Change], inventory: Inventory) -> Iterator[list[Change]]:
+    wave, weight = list[Change](), 0
+    for change in swaps:
+        if weight >= PATHS_PER_BATCH:
+            yield wave
+            wave, weight = [], 0
+        old = None if change.part else inventory.recorded.get(change.name)
+        weight += _PATHS_PER_SWAP + (len(old.shape.nodes) if old else 0)
+        wave.append(change)
+    yield wave
+
+
+def _old_part(change: Change, steps: Steps, inventory: Inventory) -> OldPart:
+    known = inventory.owned(change.name) + ([change.version] if change.version else [])
+    is_aside = change.action is Action.UPDATE and steps is Steps.SEVERAL
+    path = change.staged + ASIDE if is_aside else change.staged
+    return OldPart(change.name, change.part, path, known, bool(change.conflicts))
+
+
+def _write_record(
+    plan: Plan, key: str, stamps: Mapping[str, bytes], state: StateFolder, inventory: Inventory
+) -> None:
+    versions, owners = dict(inventory.recorded), dict(inventory.recorded_owners)
+    for change in plan.changes:
+        if version := change.version:
+            name, new_stamps = change.name, stamps.get(change.name, version.stamps)
+            versions[name] = Version(version.shape, version.digests, new_stamps)
+            owners[name] = inventory.owner
+            if change.action is Action.NONE:
+                owners[name] = inventory.owner_of(name, change.found_version)
+    keys = {**plan.wanted, **{name: inventory.record.keys.get(name, "") for name in plan.kept}}
+    recorded = [(name, versions[name]) for name in keys if name in versions]
+    state.write(RECORD, Record(recorded, [owners[name] for name, _ in recorded], keys, key))
+    # Kept entries were not looked at, so which version they are is still an open question.
+    if (unsettled := _journal_of(plan.kept, inventory)).versions:
+        state.write(JOURNAL, unsettled)
+    else:
+        delete(state.root, JOURNAL)
+
+
+def _journal_of(names: Iterable[str], inventory: Inventory) -> Record:
+    versions = [(name, version) for name in names for version in inventory.journal.get(name, ())]
+    return Record(versions, [inventory.journal[name][version] for name, version in versions])
 
 
 def _staged_paths(swaps: Iterable[Change]) -> Iterator[str]:

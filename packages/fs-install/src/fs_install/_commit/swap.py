@@ -8,19 +8,24 @@ import os
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from enum import Enum, auto
 
+from fs_install._record.paths import ASIDE
 from fs_install._stage.prepare import Action, Change
 from fs_install._system import calls
 
-ASIDE = ".old"
-"""Without an exchange, the old part lands beside the staged one, under this ending."""
+
+class Steps(Enum):
+    """How many a swap took. Between several, a reader can find the entry missing or partial."""
+
+    ONE = auto()
+    SEVERAL = auto()
 
 
-def swap(root: int, change: Change) -> bool:
-    """Apply `change`, and say whether that took a single step."""
+def swap(root: int, change: Change) -> Steps:
     if change.action is Action.CREATE:
         calls.rename_to_free_name(root, change.staged, root, change.name)
-        return True
+        return Steps.ONE
     try:
         return _swap_existing(root, change)
     except PermissionError:
@@ -30,7 +35,7 @@ def swap(root: int, change: Change) -> bool:
         return _swap_existing(root, change)
 
 
-def _swap_existing(root: int, change: Change) -> bool:
+def _swap_existing(root: int, change: Change) -> Steps:
     if change.action is Action.REMOVE:
         return _move_out(root, change.name, root, change.staged)
     *steps, name = (change.name + change.part).split("/")
@@ -65,7 +70,7 @@ def _descend(root: int, steps: Iterable[str]) -> int:
     return current
 
 
-def _replace(root: int, staged: str, parent: int, name: str) -> bool:
+def _replace(root: int, staged: str, parent: int, name: str) -> Steps:
     try:
         calls.exchange(root, staged, parent, name)
     except FileNotFoundError:  # A deleted file is being repaired.
@@ -80,12 +85,11 @@ def _replace(root: int, staged: str, parent: int, name: str) -> bool:
             with suppress(OSError):
                 calls.rename_to_free_name(root, staged + ASIDE, parent, name)
             raise
-        return False
-    return True
+        return Steps.SEVERAL
+    return Steps.ONE
 
 
-def _move_out(parent: int, name: str, root: int, target: str) -> bool:
-    """Move `name` to the new path `target`, and say whether that took a single step."""
+def _move_out(parent: int, name: str, root: int, target: str) -> Steps:
     try:
         os.rename(name, target, src_dir_fd=parent, dst_dir_fd=root)
     except FileNotFoundError:
@@ -101,5 +105,5 @@ def _move_out(parent: int, name: str, root: int, target: str) -> bool:
             for child in os.listdir(folder):
                 _move_out(folder, child, root, f"{target}/{child}")
         os.rmdir(name, dir_fd=parent)
-        return False
-    return True
+        return Steps.SEVERAL
+    return Steps.ONE

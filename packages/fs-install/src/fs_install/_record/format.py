@@ -24,7 +24,8 @@ _PIECES_PER_CHECKSUM = 512
 class Record:
     versions: Sequence[tuple[str, Version]] = ()
     """Each with its entry's name. A journal may have several for one name."""
-    owners: Mapping[str, str] = attrs.Factory(dict)
+    owners: Sequence[str] = ()
+    """The tool that installed each of `versions`."""
     keys: Mapping[str, str] = attrs.Factory(dict)
     key_of_all: str = ""
     format: int = FORMAT
@@ -55,7 +56,7 @@ def encode(record: Record, settings: Settings) -> list[bytes]:
         "layouts": [list(zip(to_stored([*s.index]), s.modes, strict=True)) for s in layouts],
         "names": to_stored(names),
         "keys": [record.keys.get(name, "") for name in names],
-        "owners": [record.owners[name] for name in names],
+        "owners": record.owners,
         "layout_of": layout_of,
     }
     rest, checksum = [json.dumps(index).encode(), b"\n", *body], 0
@@ -98,9 +99,8 @@ def _record(data: bytes, index_start: int, settings: Settings, version: int) -> 
         end = middle + stamp_bytes
         stamps = data[middle:end] if stamps_hold else b""
         versions.append((name, Version(shape, data[start:middle], stamps)))
-    if end != len(data):
+    if end != len(data) or len(owners := index["owners"]) != len(names):
         raise ValueError
-    owners = dict(zip(names, index["owners"], strict=True))
     keys = dict(zip(names, index["keys"], strict=True)) if keys_hold else {}
     return Record(versions, owners, keys, index["key"] if keys_hold else "", version)
 

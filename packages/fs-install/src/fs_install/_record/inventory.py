@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Collection, Mapping
 
-from fs_install._entry import STATE_FOLDER
 from fs_install._record.format import FORMAT, Record
+from fs_install._record.paths import JOURNAL, RECORD, STATE_FOLDER
 from fs_install._record.stamps import survey
-from fs_install._record.state import JOURNAL, RECORD, StateFolder
+from fs_install._record.state import StateFolder
 from fs_install._record.version import Version
 from fs_install._system.pool import Pool
 
@@ -21,12 +21,17 @@ class Inventory:
         self.names, self.record = set(names) - {STATE_FOLDER}, record
         # Only names that the folder lists are used, so no record can lead outside it.
         self.recorded = {name: version for name, version in record.versions if name in self.names}
-        self.journal: dict[str, list[Version]] = {}
-        for name, version in journal.versions:
-            self.journal.setdefault(name, []).append(version)
-        owners = {**journal.owners, **record.owners}
+        self.owner = owner
         # A record that names no owner at all is taken over.
-        self.owners = owners if any(owners.values()) else dict.fromkeys(owners, owner)
+        heir = "" if any(record.owners) else owner
+        self._is_taken_over = bool(heir and record.versions)
+        self.recorded_owners = {
+            name: by or heir for (name, _), by in zip(record.versions, record.owners, strict=True)
+        }
+        self.journal: dict[str, dict[Version, str]] = {}
+        """The versions that unfinished installs staged, each with its owner."""
+        for (name, version), by in zip(journal.versions, journal.owners, strict=True):
+            self.journal.setdefault(name, {})[version] = by or heir
         self._surveys: dict[str, Callable[[], set[str]]] = {}
 
     @classmethod
@@ -59,7 +64,12 @@ class Inventory:
     def owned(self, name: str) -> list[Version]:
         """Every version that an install may have left there, the recorded one first."""
         recorded = [self.recorded[name]] if name in self.recorded else []
-        return recorded + self.journal.get(name, [])
+        return [*recorded, *self.journal.get(name, ())]
+
+    def owner_of(self, name: str, index: int) -> str:
+        """Who installed the version at `index` in `owned`. What none did is the installer's."""
+        recorded = [self.recorded_owners[name]] if name in self.recorded else []
+        return [*recorded, *self.journal.get(name, {}).values(), self.owner][index]
 
     def record_says(self, keys: Mapping[str, str], key_of_all: str) -> bool:
         """Whether the record has these keys and the right owners, and no entry that is gone."""
@@ -68,7 +78,7 @@ class Inventory:
             and not self._lost_any
             and keys.items() <= self.record.keys.items()
             and key_of_all in ("", self.record.key_of_all)
-            and self.owners == self.record.owners
+            and not self._is_taken_over
         )
 
     @property

@@ -9,21 +9,15 @@ import stat
 
 import attrs
 
-from fs_install._entry import STATE_FOLDER
 from fs_install._record.format import Record, Settings, decode, encode
-from fs_install._stage.write import write_file
+from fs_install._record.paths import GITIGNORE, JOURNAL, STAGING, STATE_FOLDER
 from fs_install._system import calls
 from fs_install._system.delete import delete
-
-RECORD = f"{STATE_FOLDER}/record"
-JOURNAL = f"{STATE_FOLDER}/journal"
-STAGING = f"{STATE_FOLDER}/staging"
-GITIGNORE = f"{STATE_FOLDER}/.gitignore"
 
 
 @attrs.frozen
 class StateFolder:
-    """That of `folder`, which is locked, and open as `root`."""
+    """The `.fs-install` in `folder`. The caller has locked `folder`, and opened it as `root`."""
 
     folder: str
     root: int
@@ -36,14 +30,16 @@ class StateFolder:
     @property
     def is_tidy(self) -> bool:
         """Whether the last install finished, and left nothing to clean up."""
-        present = {f"{STATE_FOLDER}/{name}" for name in self.names()}
-        return GITIGNORE in present and not present & {STAGING, JOURNAL}
+        paths = self.paths()
+        return GITIGNORE in paths and STAGING not in paths and JOURNAL not in paths
 
-    def names(self) -> list[str]:
+    def paths(self, prefix: str = "") -> list[str]:
+        """Those of its children that start so."""
         if not self.exists:
             return []
         with calls.opened(self.root, STATE_FOLDER, calls.OPEN_FOLDER) as folder:
-            return os.listdir(folder)
+            paths = [f"{STATE_FOLDER}/{name}" for name in os.listdir(folder)]
+        return sorted(path for path in paths if path.startswith(prefix))
 
     def size_of(self, path: str) -> int:
         is_file = self.exists and calls.kind_of(self.root, path) == stat.S_IFREG
@@ -65,7 +61,9 @@ class StateFolder:
     def write_bytes(self, path: str, pieces: list[bytes]) -> None:
         """In one step, and for good. The staging folder must be open."""
         draft = f"{STAGING}/draft"
-        write_file(self.root, draft, pieces, 0o644)
+        with open(os.open(draft, calls.CREATE, dir_fd=self.root), "wb", calls.CHUNK_BYTES) as file:
+            os.fchmod(file.fileno(), 0o644)
+            file.writelines(pieces)
         calls.flush(self.root, [draft])
         if calls.kind_of(self.root, path) == stat.S_IFDIR:
             delete(self.root, path)

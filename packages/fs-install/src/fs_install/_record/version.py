@@ -1,26 +1,17 @@
 """One version of an entry, in the compact form that is recorded and the open form to compare."""
 
-import copyreg
 from itertools import repeat
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from fs_install._record.shape import Shape
 from fs_install._record.stamps import NO_STAMP
 
-R = TypeVar("R", bound=tuple[object, ...])
 Tree = dict[str, tuple[int, bytes]]
 """Suffix to `(st_mode, digest)`. The digest is empty for what is not a readable file."""
 Stamps = dict[str, int]
 """By suffix."""
 
 
-def pickled_by_position(record: type[R]) -> type[R]:
-    """A named tuple then takes half the time to pickle."""
-    copyreg.pickle(record, lambda instance: (record, tuple(instance)))
-    return record
-
-
-@pickled_by_position
 class Version(NamedTuple):
     shape: Shape
     digests: bytes

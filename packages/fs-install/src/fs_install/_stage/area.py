@@ -5,12 +5,12 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from fs_install._commit.clean_up import CleanUp
-from fs_install._entry import STATE_FOLDER
-from fs_install._record.state import GITIGNORE, JOURNAL, RECORD, STAGING, StateFolder
+from fs_install._record.paths import GITIGNORE, JOURNAL, RECORD, STAGING, STATE_FOLDER
+from fs_install._record.state import StateFolder
+from fs_install._stage.clean_up import CleanUp
 from fs_install._system import calls
 from fs_install._system.delete import delete
-from fs_install._system.permissions import share_with_writers
+from fs_install._system.permissions import share_like_root
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -31,13 +31,17 @@ class StagingArea:
     def open(self, *, is_large: bool = False) -> None:
         if self._is_open:
             return
-        self._is_open, self._made_state_folder = True, not self.state.exists
+        self._made_state_folder = not self.state.exists
         if self._made_state_folder:
             delete(self._root, STATE_FOLDER)
+        else:
+            self.clean_up.clear_staging_of_earlier_install()
+        self._is_open = True  # From here on, a staging folder is our own.
+        if self._made_state_folder:
             os.mkdir(STATE_FOLDER, dir_fd=self._root)
-        share_with_writers(self._root, STATE_FOLDER)
-        self.clean_up.clear_staging()  # An earlier install may have been killed.
+        share_like_root(self._root, STATE_FOLDER)
         os.mkdir(STAGING, dir_fd=self._root)
+        share_like_root(self._root, STAGING)
         if is_large:
             calls.spread_children(self._root, STAGING)
         if not calls.kind_of(self._root, GITIGNORE):
@@ -61,8 +65,7 @@ class StagingArea:
 
         self._flusher = self._flusher or ThreadPoolExecutor(1)
         if self._early_flush is None or self._early_flush.done():
-            with suppress(RuntimeError):  # There is no thread to be had.
-                self._early_flush = self._flusher.submit(calls.start_flushing, self._root)
+            self._early_flush = self._flusher.submit(calls.start_flushing, self._root)
 
     def clock(self) -> int:
         """The time that the file system would give a change made now."""

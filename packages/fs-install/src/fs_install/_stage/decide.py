@@ -29,6 +29,13 @@ def conflicting(found: Tree, wanted: Tree, owned: Sequence[Tree]) -> list[str]:
     return [] if whole else [""]
 
 
+def likest(found: Tree, versions: Sequence[Tree]) -> int:
+    """The index of the version that `found` is, or else differs least from."""
+    if len(versions) < 2:
+        return 0
+    return min(range(len(versions)), key=lambda index: len(found.items() ^ versions[index].items()))
+
+
 def part_to_swap(found: Tree, wanted: Tree) -> str:
     """The suffix to replace. If one file alone differs, its swap is atomic for the entry."""
     if not found:

@@ -18,7 +18,7 @@ class Plan:
     """The key of each wanted entry."""
     kept: Sequence[str]
     changes: Sequence[Change]
-    """For every entry that the record alone could not settle."""
+    """One for each entry that had to be looked at. Those that proved right have `Action.NONE`."""
     conflicts: Sequence[Conflict]
 
     def report(self) -> Report:
@@ -46,7 +46,7 @@ def judge(
         is_stranger = change.conflicts and not is_recorded and change.action is Action.REMOVE
         if is_stranger and not policy.claim(Path(folder, name)):
             continue
-        owner = inventory.owners.get(name, policy.owner)
+        owner = inventory.owner_of(name, change.found_version)
         if owner != policy.owner and change.action in (Action.UPDATE, Action.REMOVE):
             conflicts.append(Conflict(name, reason=f"was installed by {owner or 'another tool'}"))
         elif change.conflicts and name in policy.overwrite and inventory.owned(name):

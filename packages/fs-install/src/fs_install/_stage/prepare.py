@@ -1,12 +1,12 @@
 """The step that compares a batch of entries with the disk, and stages what differs."""
 
-import errno
 import os
 from collections.abc import Sequence
 from enum import Enum, auto
+from stat import S_ISDIR
 from typing import NamedTuple
 
-from fs_install._record.version import Tree, Version, pickled_by_position
+from fs_install._record.version import Tree, Version
 from fs_install._stage import decide
 from fs_install._stage.scan import scan
 from fs_install._stage.write import Source, write_file, write_tree
@@ -25,7 +25,6 @@ class Action(Enum):
     REMOVE = auto()
 
 
-@pickled_by_position
 class Job(NamedTuple):
     """An entry that may need a change."""
 
@@ -37,18 +36,21 @@ class Job(NamedTuple):
     on_disk: OnDisk
 
 
-@pickled_by_position
 class Change(NamedTuple):
     name: str
     action: Action
     version: Version | None
     """The entry afterwards, with the stamps from before its swap."""
+    found_version: int
+    """The index in `Job.owned` of what was on disk."""
     part: str = ""
     """The suffix that the swap replaces: one file, or `""` for the whole entry."""
     staged: str = ""
     """Where the new part waits, and where the old one lands."""
     conflicts: Sequence[str] = ()
     """The suffixes of what would be lost."""
+    is_stuck: bool = False
+    """Whether the old entry is another user's folder, which this user can't move."""
 
 
 def prepare(
@@ -74,28 +76,27 @@ def _prepare(
     if job.on_disk is OnDisk.UNKNOWN:
         found, stamps = scan(root, name, [*owned, wanted], stamps, litter, now)
         conflicts = decide.conflicting(found, wanted, owned) if found else ()
+    index = decide.likest(found, owned)
     if found == wanted:
-        return Change(name, Action.NONE, version and version.with_stamps(stamps))
+        return Change(name, Action.NONE, version and version.with_stamps(stamps), index)
 
     part = "" if conflicts else decide.part_to_swap(found, wanted)
     if version and part and _is_writable(root, name + part.rpartition("/")[0]):
         if not dry_run:
             write_file(root, staged, job.sources[version.shape.files.index(part)], *wanted[part])
-        return Change(name, Action.UPDATE, version.with_stamps(stamps), part, staged)
-    if len(found) > 1 and not conflicts and not dry_run:
-        _check_movable(root, name)
+        return Change(name, Action.UPDATE, version.with_stamps(stamps), index, part, staged)
+    is_stuck = bool(found) and S_ISDIR(found[""][0]) and not _is_movable(root, name)
     if not version:
-        return Change(name, Action.REMOVE, None, "", staged, conflicts)
+        return Change(name, Action.REMOVE, None, index, "", staged, conflicts, is_stuck)
     version = version.with_stamps({} if dry_run else write_tree(root, staged, version, job.sources))
-    return Change(name, Action.UPDATE if found else Action.CREATE, version, "", staged, conflicts)
+    action = Action.UPDATE if found else Action.CREATE
+    return Change(name, action, version, index, "", staged, conflicts, is_stuck)
 
 
 def _is_writable(root: int, folder: str) -> bool:
     return os.access(folder, os.W_OK, dir_fd=root, effective_ids=True)
 
 
-def _check_movable(root: int, folder: str) -> None:
-    """Moving a folder takes the right to write to it. Fail now, while nothing has changed."""
-    if not _is_writable(root, folder) and os.lstat(folder, dir_fd=root).st_uid != os.geteuid():
-        reason = "belongs to another user, who must first make it writable (chmod -R g+w)"
-        raise PermissionError(errno.EACCES, reason, folder)
+def _is_movable(root: int, folder: str) -> bool:
+    """Moving a folder takes the right to write to it, which its owner can give themselves."""
+    return _is_writable(root, folder) or os.lstat(folder, dir_fd=root).st_uid == os.geteuid()

@@ -31,8 +31,9 @@ def scan(
 ) -> tuple[Tree, Stamps]:
     """What is at `path`, and the stamps that can be trusted. Follows no link.
 
-    What none of the `known` trees has is listed, but neither read nor entered. `vouching` has the
-    stamps of the first. A file that `is_in_use` has no content that can be relied on.
+    Only paths that one of the `known` trees has are read or entered. Others are just listed.
+    `vouching` has the stamps of `known[0]`: a file that still has its stamp is not read again.
+    A file that `is_in_use` is reported as unreadable, and so counts as edited.
     """
     expected = {suffix for tree in known for suffix in tree}
     found: Tree = {}
@@ -77,7 +78,8 @@ def restamped(
                 has_mode = status.st_mode == mode
                 agrees = has_mode and _digest(root, name + suffix, _UNNOTICED) == digest
             else:
-                # A folder that was just made has what this file system keeps of its mode.
+                # The mode of a whole new entry was just set. If it differs all the same, the file
+                # system has no modes, and staging the entry again would not help.
                 has_mode = not part or status.st_mode & 0o777 == mode & 0o777
                 children = _children(root, name, suffix, shape.index, litter, _UNNOTICED)
                 agrees = has_mode and all(map(shape.index.__contains__, children))
@@ -101,13 +103,13 @@ def _children(
         return [
             child
             for name in os.listdir(folder)
-            if (child := f"{suffix}/{name}") in expected or not _is_litter(folder, name, litter)
+            if (child := f"{suffix}/{name}") in expected or not is_litter(folder, name, litter)
         ]
     finally:
         os.close(folder)
 
 
-def _is_litter(folder: int, name: str, litter: tuple[str, ...]) -> bool:
+def is_litter(folder: int, name: str, litter: tuple[str, ...]) -> bool:
     """A folder is litter only if it is named in full: `results~` is more likely someone's work."""
     matches = any(fnmatchcase(name, pattern) for pattern in litter)
     return matches and (name in litter or kind_of(folder, name) != S_IFDIR)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fs_install._entry import Entry, sources_of
 from fs_install._errors import failing_as_install_error
 from fs_install._record.inventory import Inventory
-from fs_install._record.state import STAGING
+from fs_install._record.paths import STAGING
 from fs_install._record.version import Version
 from fs_install._stage.area import StagingArea
 from fs_install._stage.prepare import Change, Job, OnDisk, prepare

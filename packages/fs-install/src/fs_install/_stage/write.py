@@ -3,29 +3,26 @@
 import errno
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import sha256
 
 from fs_install._record.stamps import signature
 from fs_install._record.version import Stamps, Version
-from fs_install._system.calls import CHUNK_BYTES
+from fs_install._system.calls import CHUNK_BYTES, CREATE
 
-Source = bytes | list[bytes] | str
-"""A file's bytes, whole or in pieces, or the path of a file to copy."""
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+Source = bytes | str
+"""A file's bytes, or the path of a file to copy."""
 
 
-def write_file(root: int, path: str, source: Source, mode: int, digest: bytes = b"") -> int:
+def write_file(root: int, path: str, source: Source, mode: int, digest: bytes) -> int:
     """Create a file and return its stamp. A copied file must hash to `digest`."""
     mode &= 0o777
-    file = os.open(path, _CREATE, mode, dir_fd=root)
+    file = os.open(path, CREATE, mode, dir_fd=root)
     try:
         if isinstance(source, bytes):
             _write_all(file, source)
-        elif isinstance(source, str):
-            _copy(source, file, digest)
         else:
-            with open(file, "wb", CHUNK_BYTES, closefd=False) as buffered:
-                buffered.writelines(source)
+            _copy(source, file, digest)
         status = os.fstat(file)
         if status.st_mode & 0o777 != mode:  # The umask took bits away.
             os.fchmod(file, mode)
@@ -39,7 +36,7 @@ def write_file(root: int, path: str, source: Source, mode: int, digest: bytes = 
 
 
 def write_tree(root: int, path: str, version: Version, sources: Iterable[Source]) -> Stamps:
-    """Create `version` at `path` and return the stamps of what lies inside it."""
+    """Create `version` at `path` and return the stamps of its paths."""
     shape, stamps, folders, remaining = version.shape, {}, [], iter(sources)
     for (suffix, mode), digest in zip(
         shape.nodes, shape.digests.unpack(version.digests), strict=True
@@ -48,9 +45,14 @@ def write_tree(root: int, path: str, version: Version, sources: Iterable[Source]
             stamps[suffix] = write_file(root, path + suffix, next(remaining), mode, digest)
         else:
             os.mkdir(path + suffix, mode & 0o777, dir_fd=root)
-            folders.append(suffix)
-    for suffix in folders[1:]:
-        stamps[suffix] = hash(signature(os.lstat(path + suffix, dir_fd=root)))
+            folders.append((suffix, mode))
+    for suffix, mode in folders:
+        status = os.lstat(path + suffix, dir_fd=root)
+        if missing := mode & ~status.st_mode:  # The umask took bits away.
+            with suppress(PermissionError):  # Some file systems have no modes.
+                os.chmod(path + suffix, status.st_mode & 0o7777 | missing, dir_fd=root)
+            status = os.lstat(path + suffix, dir_fd=root)
+        stamps[suffix] = hash(signature(status))
     return stamps
 
 

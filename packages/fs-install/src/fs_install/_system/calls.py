@@ -13,6 +13,7 @@ from typing import Any
 
 OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 CHUNK_BYTES = 1 << 16
 UNSUPPORTED = frozenset({errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP})
 # The function, its flag for exchanging and its flag for not replacing: linux/fs.h, sys/stdio.h.
@@ -94,7 +95,7 @@ def opened(parent: int, path: str, flags: int = OPEN_FILE) -> Iterator[int]:
 
 
 def has_writer(file: int) -> bool:
-    """Whether a program has this local file open or mapped for writing, where that can be told."""
+    """Whether a program has it open or mapped for writing. Over a network, any file may seem so."""
     if sys.platform == "linux":
         from signal import SIGURG
 

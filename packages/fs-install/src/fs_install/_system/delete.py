@@ -2,16 +2,12 @@
 
 import os
 import stat
-from collections.abc import Sequence
 from contextlib import suppress
 
 from fs_install._system.calls import OPEN_FOLDER, opened
 
 # Each level keeps a descriptor open, in each thread.
 _DEEPEST = 100
-# Freeing a block often waits for the device (`discard`, NFS). More waits at once gain little.
-_THREADS = 4
-_PATHS_WORTH_THREADS = 16
 
 
 def delete(parent: int, path: str, depth: int = 0) -> None:
@@ -32,21 +28,3 @@ def delete(parent: int, path: str, depth: int = 0) -> None:
                         for name in os.listdir(folder):
                             delete(folder, name, depth + 1)
                 os.rmdir(path, dir_fd=parent)
-
-
-def delete_all(parent: int, paths: Sequence[str]) -> None:
-    def delete_each(share: Sequence[str]) -> None:
-        for path in share:
-            delete(parent, path)
-
-    if len(paths) < _PATHS_WORTH_THREADS:
-        delete_each(paths)
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(_THREADS) as threads:
-        for share in (paths[start::_THREADS] for start in range(_THREADS)):
-            try:
-                threads.submit(delete_each, share)
-            except RuntimeError:  # There is no thread to be had.
-                delete_each(share)

@@ -6,8 +6,11 @@ import struct
 import sys
 from contextlib import suppress
 
+from fs_install._system.calls import OPEN_FOLDER, opened
+
 # The tags of linux/posix_acl.h. A list that has a mask shows it as the group's permissions.
 _ACL_OWNER, _ACL_GROUP, _ACL_MASK, _ACL_OTHERS = 0x01, 0x04, 0x10, 0x20
+_ACL, _DEFAULT_ACL = "system.posix_acl_access", "system.posix_acl_default"
 
 
 def umask(folder: str | os.PathLike[str] | None = None) -> int:
@@ -15,7 +18,7 @@ def umask(folder: str | os.PathLike[str] | None = None) -> int:
     if sys.platform == "linux":
         with suppress(OSError):
             if folder is not None:
-                return _mask_of_acl(os.getxattr(folder, "system.posix_acl_default"))
+                return _mask_of_acl(os.getxattr(folder, _DEFAULT_ACL))
         # `os.umask` tells it only by changing it, for the other threads too.
         with suppress(OSError, IndexError), open("/proc/self/status", "rb", buffering=0) as status:
             return int(status.read(512).split(b"\nUmask:")[1].split()[0], 8)
@@ -30,12 +33,31 @@ def _mask_of_acl(acl: bytes) -> int:
     return 0o777 & ~(granted[_ACL_OWNER] << 6 | group << 3 | granted[_ACL_OTHERS])
 
 
-def share_with_writers(root: int, path: str) -> None:
-    """Open the folder `path` to whoever may write to `root`, so that no user locks another out."""
-    outer, mode = os.fstat(root).st_mode, stat.S_IMODE(os.lstat(path, dir_fd=root).st_mode)
-    shared = mode | outer & stat.S_ISVTX
-    shared |= stat.S_IRWXG if outer & stat.S_IWGRP else 0
-    shared |= stat.S_IRWXO if outer & stat.S_IWOTH else 0
-    if shared != mode:
-        with suppress(PermissionError):  # Only its owner can.
-            os.chmod(path, shared, dir_fd=root)
+def share_like_root(root: int, path: str) -> None:
+    """Open the folder `path` to whoever may write to `root`, and have it pass on what `root` does.
+
+    What is made in it then has the same group and permissions as if it were made in `root`.
+    """
+    outer = os.fstat(root)
+    # Only its owner can change it.
+    with suppress(PermissionError), opened(root, path, OPEN_FOLDER) as folder:
+        if os.fstat(folder).st_gid != outer.st_gid:
+            with suppress(OSError):  # Only a member can give it to a group.
+                os.fchown(folder, -1, outer.st_gid)
+        if sys.platform == "linux":
+            _copy_acls(root, folder)
+        mode = stat.S_IMODE(os.fstat(folder).st_mode)
+        shared = mode & 0o777 | outer.st_mode & (stat.S_ISGID | stat.S_ISVTX)
+        shared |= stat.S_IRWXG if outer.st_mode & stat.S_IWGRP else 0
+        shared |= stat.S_IRWXO if outer.st_mode & stat.S_IWOTH else 0
+        if shared != mode:
+            os.fchmod(folder, shared)
+
+
+def _copy_acls(source: int, target: int) -> None:
+    with suppress(OSError):  # The file system may have none, and `target` none to remove.
+        names = {_ACL, _DEFAULT_ACL}.intersection(os.listxattr(source))
+        for name in names:
+            os.setxattr(target, name, os.getxattr(source, name))
+        if _DEFAULT_ACL not in names:
+            os.removexattr(target, _DEFAULT_ACL)

@@ -1,0 +1,11 @@
+"""What the installer keeps in the folder that it installs to, by relative path."""
+
+STATE_FOLDER = ".fs-install"
+GITIGNORE = f"{STATE_FOLDER}/.gitignore"
+RECORD = f"{STATE_FOLDER}/record"
+JOURNAL = f"{STATE_FOLDER}/journal"
+SAVED = f"{STATE_FOLDER}/saved"
+STAGING = f"{STATE_FOLDER}/staging"
+SWAPS = f"{STAGING}/swaps"
+ASIDE = ".old"
+"""Without an exchange, an old part lands beside the staged one, under this ending."""
