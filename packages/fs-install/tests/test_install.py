@@ -97,15 +97,16 @@ def test_litter_is_no_edit_only_while_the_caller_says_so(out):
         install(out, entries(SITE))
 
 
-@pytest.mark.parametrize("name", ["results~", "__pycache__"])
-def test_a_folder_is_litter_only_if_it_is_named_in_full(out, name):
-    policy = Policy(litter=["*~", "__pycache__"])
+@pytest.mark.parametrize("name", ["results~", ".DS_Store", "__pycache__", "a.egg-info"])
+def test_litter_files_match_no_folder(out, name):
+    policy = Policy(litter=["__pycache__", "*.egg-info"], litter_files=["*~", ".DS_Store"])
+    (out / "posts/a/.DS_Store").touch()
     (out / "posts" / name).mkdir()
     (out / "posts/b.html~").touch()
-    if name == "__pycache__":
+    if name in ("__pycache__", "a.egg-info"):
         assert install(out, [], policy=policy).saved == ()
     else:
-        with pytest.raises(ConflictError, match=r"posts/results~: edited"):
+        with pytest.raises(ConflictError, match=f"  posts/{name}: edited"):
             install(out, [], policy=policy)
 
 
@@ -318,7 +319,7 @@ def test_format_1_has_names_as_the_locale_decoded_them(monkeypatch):
     index = {"layouts": [[["", 0o40755], [f"/{name}", 0o100644]]], "names": [name]}
     rest = json.dumps(index | {"keys": [""], "layout_of": [0]}).encode() + b"\n" + bytes(48)
     data = b'{"format": 1, "crc32": %d}\n' % zlib.crc32(rest) + rest
-    ((found, version),) = decode(data, Settings((), 0), "record").versions
+    ((found, version),) = decode(data, Settings(((), ()), 0), "record").versions
     assert (found, version.shape.files) == (name, [f"/{name}"])
 
 

@@ -21,7 +21,9 @@ class Policy:
     owner: str = ""
     """The tool that installs. Removing or replacing another owner's entry is a conflict."""
     litter: tuple[str, ...] = attrs.field(default=(), converter=_names)
-    """Names inside an entry that don't count as edits. A glob such as `*.pyc` matches no folder."""
+    """Glob patterns of files and folders inside an entry that don't count as edits."""
+    litter_files: tuple[str, ...] = attrs.field(default=(), converter=_names)
+    """The same for files alone: with `*~` here, a folder `results~` is still someone's work."""
     claim: Callable[[Path], bool] = _never
     """Whether a foreign entry that is not wanted is a conflict, instead of being left alone."""
     keep: Callable[[Path], bool] = _never

@@ -16,6 +16,7 @@ from fs_install._packing import File, Packer
 from fs_install._policy import Policy
 from fs_install._record.format import Record, Settings
 from fs_install._record.inventory import Inventory
+from fs_install._record.litter import Litter
 from fs_install._record.paths import STATE_FOLDER
 from fs_install._record.state import StateFolder
 from fs_install._report import Progress, Report, Reporter
@@ -50,7 +51,8 @@ def transaction(
     real, reporter = os.path.realpath(folder), Reporter(progress)
     turn = Turn(real, timeout, reporter)
     with turn.to_read() if dry_run else turn.to_write() as root, ExitStack() as stack:
-        state = StateFolder(real, root, Settings(policy.litter, umask(real)))
+        litter = Litter(policy.litter, policy.litter_files)
+        state = StateFolder(real, root, Settings(litter, umask(real)))
         pool, area = Pool(real, root, 1 if root == NO_FOLDER else jobs), StagingArea(state)
         stack.push(lambda _, error, __: _tell_of_saved_edits(error, area))
         stack.callback(area.close)

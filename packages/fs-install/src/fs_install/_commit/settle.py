@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from fs_install._record.litter import Litter
 from fs_install._record.version import Version
 from fs_install._stage.recheck import OldPart, delete_unedited
 from fs_install._stage.scan import restamped
@@ -25,7 +26,7 @@ def settle(
     root: int,
     placed: Iterable[Placed],
     old_parts: Sequence[OldPart],
-    litter: tuple[str, ...],
+    litter: Litter,
     now: int,
 ) -> Settled:
     stamps = {new.name: restamped(root, *new, litter, now) for new in placed}

@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 import attrs
 
 from fs_install._errors import NewerRecordError
+from fs_install._record.litter import Litter
 from fs_install._record.shape import Nodes, Shape
 from fs_install._record.version import Version
 
@@ -35,7 +36,7 @@ class Record:
 class Settings:
     """What stamps and keys take for granted. They are void under other settings."""
 
-    litter: tuple[str, ...]
+    litter: Litter
     """A folder's stamp says that it holds nothing but our files and litter."""
     umask: int
     """A key stands for an entry's modes too."""
@@ -86,7 +87,7 @@ def _record(data: bytes, index_start: int, settings: Settings, version: int) -> 
     if version == 1:
         # It had no owners, and its stamps and keys say nothing about the modes of folders.
         index |= {"owners": [""] * len(index["names"]), "litter": None, "umask": None}
-    stamps_hold = index["litter"] == list(settings.litter)
+    stamps_hold = index["litter"] == list(map(list, settings.litter))
     keys_hold = index["umask"] == settings.umask
     # Format 1 has names as the locale decoded them.
     decoded = list if version == 1 else from_stored

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from stat import S_ISDIR
 from typing import NamedTuple
 
+from fs_install._record.litter import Litter
 from fs_install._record.version import Tree, Version
 from fs_install._stage import decide
 from fs_install._stage.scan import scan
@@ -54,7 +55,7 @@ class Change(NamedTuple):
 
 
 def prepare(
-    root: int, jobs: Sequence[Job], litter: tuple[str, ...], now: int, batch: str, dry_run: bool
+    root: int, jobs: Sequence[Job], litter: Litter, now: int, batch: str, dry_run: bool
 ) -> list[Change]:
     """Decide each job and, except in a dry run, stage its change in the new folder `batch`."""
     if not dry_run:
@@ -65,9 +66,7 @@ def prepare(
     ]
 
 
-def _prepare(
-    root: int, job: Job, litter: tuple[str, ...], now: int, staged: str, dry_run: bool
-) -> Change:
+def _prepare(root: int, job: Job, litter: Litter, now: int, staged: str, dry_run: bool) -> Change:
     name, version = job.name, job.wanted
     wanted, owned = version.tree() if version else {}, [old.tree() for old in job.owned]
     stamps = job.owned[0].stamp_map() if owned else {}

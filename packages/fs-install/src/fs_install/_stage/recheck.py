@@ -12,11 +12,12 @@ from contextlib import suppress
 from stat import S_ISDIR
 from typing import NamedTuple
 
+from fs_install._record.litter import Litter
 from fs_install._record.paths import SWAPS
 from fs_install._record.stamps import signature
 from fs_install._record.version import Stamps, Tree, Version
 from fs_install._stage.decide import unexplained
-from fs_install._stage.scan import is_litter, scan
+from fs_install._stage.scan import scan
 from fs_install._system import calls
 from fs_install._system.delete import delete
 
@@ -37,9 +38,7 @@ class OldPart(NamedTuple):
     """Whether it was in conflict, and the caller chose to discard it."""
 
 
-def delete_unedited(
-    root: int, old_parts: Sequence[OldPart], litter: tuple[str, ...]
-) -> list[OldPart]:
+def delete_unedited(root: int, old_parts: Sequence[OldPart], litter: Litter) -> list[OldPart]:
     """Gives those that were edited, and leaves them where they are."""
     # An old part must outlive any power cut that could undo its swap.
     calls.flush(root, {(old.name + old.part).rpartition("/")[0] or "." for old in old_parts})
@@ -66,7 +65,7 @@ def _can_tell_writers(root: int) -> bool:
 
 
 def _delete_or_find_edits(
-    root: int, old: OldPart, litter: tuple[str, ...], is_in_use: Callable[[int], bool] | None
+    root: int, old: OldPart, litter: Litter, is_in_use: Callable[[int], bool] | None
 ) -> list[str]:
     """The suffixes that were edited. If there are none, the part is deleted."""
     known = [version.tree() for version in old.known]
@@ -88,9 +87,7 @@ def _delete_or_find_edits(
     return []
 
 
-def _delete_as_found(
-    root: int, path: str, found: Tree, stamps: Stamps, litter: tuple[str, ...]
-) -> None:
+def _delete_as_found(root: int, path: str, found: Tree, stamps: Stamps, litter: Litter) -> None:
     """Delete what was found, and litter. Raises `OSError` at anything that is new or changed."""
     for suffix, (mode, _) in reversed(found.items()):
         if S_ISDIR(mode):
@@ -101,12 +98,12 @@ def _delete_as_found(
             raise OSError(errno.ESTALE, "changed since it was checked", path + suffix)
 
 
-def _remove_folder(root: int, path: str, litter: tuple[str, ...]) -> None:
+def _remove_folder(root: int, path: str, litter: Litter) -> None:
     try:
         os.rmdir(path, dir_fd=root)
     except OSError:
         with calls.opened(root, path, calls.OPEN_FOLDER) as folder:
             for name in os.listdir(folder):
-                if is_litter(folder, name, litter):
+                if litter.matches(folder, name):
                     delete(folder, name)
         os.rmdir(path, dir_fd=root)

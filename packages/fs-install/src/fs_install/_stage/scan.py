@@ -6,13 +6,13 @@ again within the same tick and keep its signature, so it gets no stamp (git's "r
 
 import os
 from collections.abc import Callable, Container, Sequence
-from fnmatch import fnmatchcase
 from hashlib import sha256
-from stat import S_IFDIR, S_IFMT, S_ISDIR, S_ISREG
+from stat import S_IFMT, S_ISDIR, S_ISREG
 
+from fs_install._record.litter import Litter
 from fs_install._record.stamps import NO_STAMP, signature
 from fs_install._record.version import Stamps, Tree, Version
-from fs_install._system.calls import CHUNK_BYTES, OPEN_FILE, OPEN_FOLDER, kind_of
+from fs_install._system.calls import CHUNK_BYTES, OPEN_FILE, OPEN_FOLDER
 
 _UNREADABLE = b"?"
 """In place of a digest. No version has it, so what can't be read counts as edited."""
@@ -25,7 +25,7 @@ def scan(
     path: str,
     known: Sequence[Tree],
     vouching: Stamps,
-    litter: tuple[str, ...],
+    litter: Litter,
     now: int,
     is_in_use: Callable[[int], bool] | None = None,
 ) -> tuple[Tree, Stamps]:
@@ -62,9 +62,7 @@ def scan(
     return found, stamps
 
 
-def restamped(
-    root: int, name: str, version: Version, part: str, litter: tuple[str, ...], now: int
-) -> bytes:
+def restamped(root: int, name: str, version: Version, part: str, litter: Litter, now: int) -> bytes:
     """The stamps after `part` was swapped. Those lacking are taken where the disk agrees."""
     shape, stamps = version.shape, version.stamp_list()
     # A rename changes the signature of what it moves, and of the folder that it moves into.
@@ -95,7 +93,7 @@ def _children(
     path: str,
     suffix: str,
     expected: Container[str],
-    litter: tuple[str, ...],
+    litter: Litter,
     flags: int = 0,
 ) -> list[str]:
     folder = os.open(path + suffix, OPEN_FOLDER | flags, dir_fd=root)
@@ -103,16 +101,10 @@ def _children(
         return [
             child
             for name in os.listdir(folder)
-            if (child := f"{suffix}/{name}") in expected or not is_litter(folder, name, litter)
+            if (child := f"{suffix}/{name}") in expected or not litter.matches(folder, name)
         ]
     finally:
         os.close(folder)
-
-
-def is_litter(folder: int, name: str, litter: tuple[str, ...]) -> bool:
-    """A folder is litter only if it is named in full: `results~` is more likely someone's work."""
-    matches = any(fnmatchcase(name, pattern) for pattern in litter)
-    return matches and (name in litter or kind_of(folder, name) != S_IFDIR)
 
 
 def _digest(
