@@ -8,7 +8,7 @@ from pathlib import Path
 import attrs
 
 from fs_install._commit.commit import commit
-from fs_install._entry import Entry, StrPath, checked_name, masked
+from fs_install._entry import Entry, StrPath, checked_name
 from fs_install._errors import Conflict, ConflictError, InstallError, failing_as_install_error
 from fs_install._installed import Installed
 from fs_install._lock import NO_FOLDER, Turn
@@ -109,8 +109,6 @@ class Transaction:
 
     def add(self, entry: Entry) -> None:
         """Want an entry that is already made."""
-        if (layout := masked(entry.layout, self.umask)) is not entry.layout:
-            entry = attrs.evolve(entry, layout=layout)
         self._want(checked_name(entry.name), entry.key, to_stage=entry)
 
     def reuse(self, name: str, key: str) -> Entry | None:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fs_install._record.litter import Litter
-from fs_install._record.version import Version
+from fs_install._record.version import Version, pickled_by_position
 from fs_install._stage.recheck import OldPart, delete_unedited
 from fs_install._stage.scan import restamped
 
 
+@pickled_by_position
 class Placed(NamedTuple):
     """An entry that is now in place, after a swap of `part`."""
 

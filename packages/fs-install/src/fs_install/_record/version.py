@@ -1,17 +1,26 @@
 """One version of an entry, in the compact form that is recorded and the open form to compare."""
 
+import copyreg
 from itertools import repeat
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fs_install._record.shape import Shape
 from fs_install._record.stamps import NO_STAMP
 
+R = TypeVar("R", bound=tuple[object, ...])
 Tree = dict[str, tuple[int, bytes]]
 """Suffix to `(st_mode, digest)`. The digest is empty for what is not a readable file."""
 Stamps = dict[str, int]
 """By suffix."""
 
 
+def pickled_by_position(record: type[R]) -> type[R]:
+    """A named tuple then takes half the time to pickle."""
+    copyreg.pickle(record, lambda instance: (record, tuple(instance)))
+    return record
+
+
+@pickled_by_position
 class Version(NamedTuple):
     shape: Shape
     digests: bytes
@@ -23,6 +32,14 @@ class Version(NamedTuple):
         shape = self.shape
         facts = zip(shape.modes, shape.digests.unpack(self.digests), strict=True)
         return dict(zip(shape.index, facts, strict=True))
+
+    def tree_of(self, part: str) -> Tree:
+        """As if `part` were the entry. That is `""` or a file's suffix."""
+        if not part:
+            return self.tree()
+        if (index := self.shape.index.get(part)) is None:
+            return {}
+        return {"": (self.shape.modes[index], self.shape.digests.unpack(self.digests)[index])}
 
     def stamp_list(self) -> list[int]:
         shape = self.shape

@@ -7,7 +7,7 @@ from stat import S_ISDIR
 from typing import NamedTuple
 
 from fs_install._record.litter import Litter
-from fs_install._record.version import Tree, Version
+from fs_install._record.version import Tree, Version, pickled_by_position
 from fs_install._stage import decide
 from fs_install._stage.scan import scan
 from fs_install._stage.write import Source, write_file, write_tree
@@ -26,6 +26,7 @@ class Action(Enum):
     REMOVE = auto()
 
 
+@pickled_by_position
 class Job(NamedTuple):
     """An entry that may need a change."""
 
@@ -37,6 +38,7 @@ class Job(NamedTuple):
     on_disk: OnDisk
 
 
+@pickled_by_position
 class Change(NamedTuple):
     name: str
     action: Action

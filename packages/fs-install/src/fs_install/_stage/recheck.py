@@ -15,7 +15,7 @@ from typing import NamedTuple
 from fs_install._record.litter import Litter
 from fs_install._record.paths import SWAPS
 from fs_install._record.stamps import signature
-from fs_install._record.version import Stamps, Tree, Version
+from fs_install._record.version import Stamps, Tree, Version, pickled_by_position
 from fs_install._stage.decide import unexplained
 from fs_install._stage.scan import scan
 from fs_install._system import calls
@@ -26,6 +26,7 @@ _THREADS = 4
 _PARTS_WORTH_THREADS = 16
 
 
+@pickled_by_position
 class OldPart(NamedTuple):
     """What was at `name + part`, and is now at `path`."""
 
@@ -68,10 +69,8 @@ def _delete_or_find_edits(
     root: int, old: OldPart, litter: Litter, is_in_use: Callable[[int], bool] | None
 ) -> list[str]:
     """The suffixes that were edited. If there are none, the part is deleted."""
-    known = [version.tree() for version in old.known]
-    if old.part:
-        known = [{"": tree[old.part]} for tree in known if old.part in tree]
     if not old.is_forfeit:
+        known = [version.tree_of(old.part) for version in old.known]
         # By its bytes and not by its old stamps, since a write through `mmap` may change no time.
         found, stamps = scan(root, old.path, known, {}, litter, sys.maxsize, is_in_use)
         if edited := unexplained(found, known):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from fs_install._entry import Entry, sources_of
+from fs_install._entry import Entry, masked, sources_of
 from fs_install._errors import failing_as_install_error
 from fs_install._record.inventory import Inventory
 from fs_install._record.paths import STAGING
@@ -24,7 +24,8 @@ class Stager:
         self._batches: list[Callable[[], list[Change]]] = []
 
     def want(self, entry: Entry) -> None:
-        current, shape = self._inventory.as_recorded(entry.name), entry.layout.shape
+        shape = masked(entry.layout, self._area.state.settings.umask).shape
+        current = self._inventory.as_recorded(entry.name)
         if current is None or current.digests != entry.digests or current.shape != shape:
             size = sum([len(c) if isinstance(c, bytes) else c.size for c in entry.contents])
             job = self._job(entry.name, Version(shape, entry.digests), sources_of(entry.contents))
