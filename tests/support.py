@@ -70,7 +70,9 @@ def run(*words, **options):
 
 def real_copy(source, target):
     """Under Bazel every data file is a link, which a template may not hold."""
-    return Path(shutil.copytree(source, target, ignore=shutil.ignore_patterns("__pycache__")))
+    # Outside Bazel, a checkout also holds gigabytes of tools and build results.
+    left_out = shutil.ignore_patterns("__pycache__", ".git", ".toolchain", ".*_cache", "bazel-*")
+    return Path(shutil.copytree(source, target, ignore=left_out))
 
 
 def reward(task, scratch, *, answer):

@@ -139,7 +139,7 @@ def other_work(scratch: Path) -> None:
     shutil.rmtree(out / ".fs-install")
     show("adopting 10,000 tasks", timed(TASKMINT, "render", folder, out))
     timed("cp", "-r", out, scratch / "copy")
-    show("removing 10,000 tasks", timed(TASKMINT, "render", template(folder, 1), out))
+    show("removing 10,000 tasks", timed(TASKMINT, "render", template(folder, 1), out, "--prune"))
     show("`rm -r` of as many", timed("rm", "-r", scratch / "copy"))
 
 
