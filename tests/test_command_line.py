@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 
 import pytest
 
@@ -21,6 +22,7 @@ from support import (
     run,
     signatures,
     template,
+    umask,
     write,
 )
 
@@ -69,7 +71,7 @@ def test_render_says_one_line_and_json_lists_the_ids():
         ("render t out --encoding rot13", 1, "not a known encoding"),
         ("render t out --files nowhere", 1, "--files folder does not exist"),
         ("show t a instruction.txt", 1, "Did you mean 'instruction.md'?"),
-        ("show t a --limit 1", 2, "did not expect --limit 1"),
+        ("show t a --limit 1", 2, "did not expect --limit"),
         ("show t a --only b", 2, "did not expect --only"),
         ("init t", 1, "never overwrites"),
     ],
@@ -119,6 +121,23 @@ def test_dry_run_diff_and_check_write_nothing():
     assert (signatures("."), os.stat("out/.fs-install").st_ctime_ns) == before
 
 
+@umask(0o022)
+def test_diff_shows_modes_and_empty_folders():
+    write("t", {"tests/x": ""})
+    os.mkdir("t/old")
+    run("render", "t", "out")
+    os.rmdir("t/old")
+    os.makedirs("t/new/empty")
+    os.chmod("t/tests", 0o700)
+    os.chmod("t/tests/x", 0o755)
+    assert run("render", "t", "out", "--diff", "--only", "a").stdout.splitlines() == [
+        "Only in b: a/new/empty/",
+        "Only in a: a/old/",
+        "Mode of a/tests/ changes from 755 to 700",
+        "Mode of a/tests/x changes from 644 to 755",
+    ]
+
+
 def test_check_sees_a_changed_dataset_file():
     run("render", "t", "out")
     write("t", {"verifier.py": ""})
@@ -136,7 +155,8 @@ def test_lint_names_what_harbor_would_drop_and_says_what_it_could_not_check():
     done = run("lint", "t", "--json")
     files = [error["file"] for error in json.loads(done.stdout)["errors"]]
     assert files == ["t/environment", "t/instruction.md", "t/tests/test.sh"]
-    assert (done.returncode, "not checked against Harbor" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert ("not checked against Harbor" in done.stderr) == (find_spec("harbor") is None)
     write("t", dict.fromkeys(["instruction.md", "environment/Dockerfile", "tests/test.sh"], ""))
     assert run("lint", "t").returncode == 0
     write("t", {"instruction.md": "{{ other }} {{ q }}"})
@@ -247,6 +267,12 @@ def test_lint_refuses_an_ignore_rule_that_render_would():
     run("init", "new")
     write("new", {".gitignore": "build\\\n"})
     assert ".gitignore: this has a rule" in run("lint", "new").stderr
+
+
+def test_a_bad_ignore_rule_hides_nothing_from_lint():
+    write("t", {".gitignore": "!", "tests/.harborignore": "!"})
+    files = {error["file"] for error in json.loads(run("lint", "t", "--json").stdout)["errors"]}
+    assert files == {"t/.gitignore", "t/tests/.harborignore", "t/environment", "t/tests/test.sh"}
 
 
 def test_rows_in_the_place_of_the_output_of_a_template_that_has_none():

@@ -3,12 +3,12 @@
 import io
 import stat
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from fs_install import Entry, InstallError, Report, Transaction
 from task_render import File, from_disk
 
 _LARGEST_COMPARED = 4 << 20
-_File = tuple[int, bytes]
 
 
 class Differ:
@@ -32,26 +32,44 @@ class Differ:
         return "".join([*changes, *(f"Only in a: {from_disk(name)}\n" for name in plan.removed)])
 
 
-def _files(entry: Entry | None) -> dict[str, _File]:
-    """Each file's mode and digest."""
+def _modes(entry: Entry | None) -> dict[str, int]:
+    """Of each file and folder, by its path in the output. A folder's ends in a slash."""
     if entry is None:
         return {}
-    modes = [stat.S_IMODE(mode) for _, mode in entry.layout.nodes if stat.S_ISREG(mode)]
-    digests = map(entry.digest_of, range(len(modes)))
-    return dict(zip(entry.layout.files, zip(modes, digests, strict=True), strict=True))
+    return {
+        from_disk(entry.name + suffix) + "/" * stat.S_ISDIR(mode): stat.S_IMODE(mode)
+        for suffix, mode in entry.layout.nodes
+    }
+
+
+def _digests(entry: Entry | None) -> dict[str, bytes]:
+    return {path: entry.digest_of(i) for i, path in enumerate(entry.layout.files)} if entry else {}
 
 
 def _entry_diff(old: Entry | None, new: Entry) -> Iterator[str]:
+    yield from _layout_diff(_modes(old), _modes(new))
+    yield from _content_diff(old, new)
+
+
+def _layout_diff(before: dict[str, int], after: dict[str, int]) -> Iterator[str]:
+    """What no file's content shows: changed modes, and empty folders that come or go."""
+    paths = sorted(before.keys() | after.keys())
+    for path, following in pairwise([*paths, ""]):
+        if path in before and path in after:
+            if before[path] != after[path]:
+                yield f"Mode of {path} changes from {before[path]:o} to {after[path]:o}\n"
+        elif path.endswith("/") and not following.startswith(path):
+            yield f"Only in {'a' if path in before else 'b'}: {path}\n"
+
+
+def _content_diff(old: Entry | None, new: Entry) -> Iterator[str]:
     import difflib
 
-    before, after = _files(old), _files(new)
-    for path in sorted(before.keys() | after.keys()):
-        shown = from_disk(f"{new.name}/{path}".rstrip("/"))
-        was, becomes = before.get(path), after.get(path)
-        if was and becomes and was[0] != becomes[0]:
-            yield f"Mode of {shown} changes from {was[0]:o} to {becomes[0]:o}\n"
-        if (was and was[1]) == (becomes and becomes[1]):
+    before, after = _digests(old), _digests(new)
+    for path in sorted(before.keys() | after.keys(), key=from_disk):
+        if (was := before.get(path)) == (becomes := after.get(path)):
             continue
+        shown = from_disk(f"{new.name}/{path}".rstrip("/"))
         names = (f"a/{shown}" if was else "/dev/null", f"b/{shown}" if becomes else "/dev/null")
         old_lines = _lines(old.read(path) if old and was else b"")
         new_lines = _lines(new.read(path) if becomes else b"")

@@ -37,12 +37,20 @@ def lint_tasks(dataset: Dataset, validate: Validator | None, progress: OnProgres
     def findings(
         config: str, origin: str, paths: tuple[str, ...], rules: IgnoreRules
     ) -> list[Problem]:
-        recipe_for(paths, rules, template.folder)
-        # A .gitignore decides only what is published, not what a local run sees.
-        local_rules = tuple(rule for rule in rules if rule[0] != ".gitignore")
-        shipped = recipe_for(paths, local_rules, template.folder).paths
+        unreadable: list[Problem] = []
+        local_rules = []
+        for rule in rules:
+            try:
+                recipe_for((), (rule,), template.folder)
+                # A .gitignore decides only what is published, not what a local run sees.
+                if rule[0] != ".gitignore":
+                    local_rules.append(rule)
+            except ParameterizedError as error:
+                unreadable += error.problems
+        shipped = recipe_for(paths, tuple(local_rules), template.folder).paths
         lacking = _missing_files(tomllib.loads(config), list(map(from_disk, paths)), shipped)
         return [
+            *unreadable,
             *(validate(config, origin) if validate else ()),
             *(Problem(why, os.path.join(template.folder, p), fix=fix) for p, why, fix in lacking),
         ]
@@ -77,7 +85,7 @@ def _forgotten_marks(template: Template, row: Row) -> Iterator[Problem]:
             text = content.decode(errors="replace")
             named = (span for name, span in stray_placeholders(text) if name in Scope(row.fields))
             if span := next(named, None):
-                stem, suffix = os.path.splitext(os.path.basename(path))
+                stem, suffix = os.path.splitext(from_disk(os.path.basename(path)))
                 fix = f"Rename it to {stem}.template{suffix}."
                 yield Problem.in_text(message, os.path.join(template.folder, path), text, span, fix)
 
