@@ -141,7 +141,7 @@ class Problems:
                 met_by = (row.location, row.task_id) if row else (None, None)
                 first = attrs.evolve(_described(fault), row=met_by[0], task_id=met_by[1])
                 self._groups[cause] = _Group(first)
-            elif cause is not fault:
+            elif row or isinstance(fault, Fault):  # Only rows are counted.
                 group.count += 1
                 if len(group.other_rows) < _MOST_OTHER_ROWS:
                     group.other_rows.append((row or _described(fault)).location)

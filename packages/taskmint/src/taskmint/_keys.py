@@ -27,15 +27,20 @@ class Keys:
         self._reader = reader
         self._covers_all = bool(_CODE) and not template.has_attachments
         files = [
-            (path in ROOT_FILES, os.fsencode(path), mode, content and out.digest(content))
-            for path, mode, content in template.sources
+            (
+                path in ROOT_FILES,
+                os.fsencode(path),
+                mode,
+                None if data is None else out.digest(data),
+            )
+            for path, mode, data in template.sources
         ]
         in_tasks = [file for is_beside, *file in files if not is_beside]
         self._of_tasks = _key_of((_CODE, sys.version, in_tasks))
         # If no file uses it, one inserted row must not change the key of every row below.
         self._is_numbered = "row_number" in template.names_used
         self._rows = reader.fingerprint() if self._covers_all else ""
-        self.of_all = self._rows and _key_of((self._of_tasks, files, self._rows))
+        self.of_all = _key_of((self._of_tasks, files, self._rows)) if self._rows else ""
         """The key of the whole dataset."""
 
     def of(self, row: Row) -> str:

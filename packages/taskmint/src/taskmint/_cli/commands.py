@@ -4,11 +4,12 @@ import json
 import os
 import shlex
 from argparse import Namespace
+from itertools import islice
 
 import attrs
 
 import fs_install
-from task_render import Problems, from_disk, on_disk, parse_pattern, refusal
+from task_render import ParameterizedError, Problems, from_disk, on_disk, parse_pattern, refusal
 from taskmint._cli.console import Console, counted
 from taskmint._dataset import Dataset
 from taskmint._render import render_dataset
@@ -121,10 +122,13 @@ def init(arguments: Namespace, console: Console) -> int:
 def show(arguments: Namespace, console: Console) -> int:
     dataset = attrs.evolve(_dataset(arguments), only=arguments.task)
     reader, problems = dataset.reader(), Problems()
-    task = next(map(dataset.load_template(reader, problems).task, reader.read(problems)), None)
+    template, files = dataset.load_template(reader, problems), {}
+    for row in islice(reader.read(problems), 1):
+        try:
+            files = {from_disk(f.path): f for f in template.render(row) if f.content is not None}
+        except ParameterizedError as error:
+            problems.add(error, row)
     problems.raise_if_any()
-    assert task is not None  # An id that no row has is one of the problems.
-    files = {from_disk(f.path): f for f in task.files_and_folders if f.content is not None}
     if arguments.path is None:
         for _, file in sorted(files.items()):
             data = file.read()
