@@ -72,6 +72,57 @@ def test_force_spares_the_attachments(files, value):
     assert contents("out") == {"a/data/x": b"precious"}
 
 
+@pytest.mark.parametrize("choice", [{"limit": 1}, {"only": "a"}])
+@pytest.mark.parametrize(("files", "prefix"), [("out", ""), (".", "out/")])
+def test_force_spares_the_attachments_of_rows_that_are_not_chosen(files, prefix, choice):
+    named = {"a": "data/x", "missing": "nowhere", "b": "a/precious"}
+    table = [{"task_id": name, "q": prefix + path} for name, path in named.items()]
+    template("t", {"got.template": "{{ q | file }}"}, table)
+    write("out", {"data/x": "", "a/precious": ""})
+    with pytest.raises(taskmint.ParameterizedError, match="out/a/precious: this is an input"):
+        taskmint.render("t", "out", files=files, force=True, **choice)
+    os.rename("out/a/precious", "out/a/other")
+    assert taskmint.render("t", "out", files=files, force=True, **choice).updated == ("a",)
+
+
+@pytest.mark.parametrize(
+    ("links", "files", "value"),
+    [
+        ({"out/a/link": "../../data/x"}, ".", "out/a/link"),
+        ({"out/a/link": "../../data"}, ".", "out/a/link/x"),
+        ({"out/a/link": "../../data/x", "data/y": "../out/a/link"}, ".", "data"),
+        ({"out/a/link": "../../data/x", "data/y": "../out/a/link"}, "data", "y"),
+    ],
+)
+def test_force_spares_a_link_on_the_way_to_an_attachment(links, files, value):
+    template("t", {"got.template": "{{ q | file }}"}, [{"task_id": "a", "q": value}])
+    write(".", {"data/x": "", "out/a/other": ""})
+    for name, target in links.items():
+        os.symlink(target, name)
+    with pytest.raises(taskmint.ParameterizedError, match="out/a/link: this is an input"):
+        taskmint.render("t", "out", files=files, force=True)
+    assert os.path.islink("out/a/link")
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "folder"),
+    [("t/metric.py", "../out/a/metric.py", "t"), ("out/a/link", "../../t", "out/a/link")],
+)
+def test_force_spares_what_the_template_is_read_through(link, target, folder):
+    write("out", {"a/metric.py": "precious"})
+    os.symlink(target, link)
+    with pytest.raises(taskmint.ParameterizedError, match=r"out/a/.*: this is an input"):
+        taskmint.render(folder, "out", force=True)
+    assert os.path.exists(link)
+
+
+def test_a_path_that_only_passes_through_a_task_is_fine(monkeypatch):
+    taskmint.render("t", "out")
+    template("t", rows=[{"task_id": "a", "q": "new"}])
+    monkeypatch.chdir("out/a")
+    assert taskmint.render("../../t", "..", dry_run=True).updated == ("a",)
+
+
 @pytest.mark.parametrize(
     ("files", "q"), [("out/data", "x"), ("out", "data/x"), (".", "out/data/x")]
 )
@@ -96,6 +147,7 @@ def test_removing_more_than_twenty_and_more_than_half(installed, left, is_refuse
             with pytest.raises(taskmint.ConflictError, match="--prune") as caught:
                 taskmint.render("t", "out", rows=rows(left, q=2), dry_run=dry_run)
         assert len(caught.value.conflicts) == installed - left
+        assert ("--prune" in caught.value.reason, "force" in caught.value.reason) == (True, False)
         assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
         assert signatures("out") == before
     report = taskmint.render("t", "out", rows=rows(left), prune=is_refused)
@@ -137,6 +189,13 @@ def test_another_tool_removes_no_task():
     taskmint.render("t", "out")
     with pytest.raises(fs_install.ConflictError, match="a: was installed by taskmint"):
         fs_install.install("out", [fs_install.Entry.file("index.html", b"")])
+
+
+def test_another_tools_files_do_not_count_as_removed_tasks():
+    theirs = [fs_install.Entry.file(f"n{n}", b"") for n in range(30)]
+    fs_install.install("out", theirs, policy=fs_install.Policy(owner="other"))
+    with pytest.raises(taskmint.ConflictError, match="n0: was installed by other"):
+        taskmint.render("t", "out")
 
 
 @pytest.mark.parametrize("folder", ["results~", "x.pyc", ".DS_Store"])

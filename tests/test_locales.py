@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -77,6 +78,26 @@ def test_ids_on_the_command_line_and_in_a_clone(other):
     assert (report["unchanged"], report["kept"]) == (["é"], ["à", "日"])
     assert render(other, "new", "--id", "ü{{ task_id }}")["created"] == ["üé", "üà", "ü日"]
     assert run("show", "t", "日", "tests/café", env=other).returncode == 0
+
+
+@pytest.mark.usefixtures("with_accents")
+def test_conflicts_in_python(other):
+    write("out", {"é/tests/café": "mine"})
+    script = (
+        "import taskmint\n"
+        "try: taskmint.render('t', 'out')\n"
+        "except taskmint.ConflictError as e:\n"
+        "    print(ascii([(c.name, c.edited) for c in e.conflicts]))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], env=other, text=True)
+    assert printed.strip() == ascii([("é", ("é/tests/café",))])
+
+
+def test_two_files_with_one_name(other):
+    template("t", {"à/{{ q }}.template": "", "à/é": ""}, [{"task_id": "a", "q": "é"}])
+    (error,) = render(other, "out")["errors"]
+    assert error["message"] == "this and t/à/é would both be à/é."
+    assert error["file"] == "t/à/{{ q }}.template"
 
 
 def test_a_placeholder_in_an_unmarked_name(other):

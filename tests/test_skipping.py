@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+import fs_install
 import taskmint
 from support import MANIFEST, NAMED, contents, json_lines, modes, template, umask, write
 from task_render import RowReader, Template
@@ -171,3 +172,15 @@ def test_rows_that_were_swapped_for_the_time_of_a_render_are_not_remembered(tmp_
     rows = [folder / "tasks.jsonl", link]
     assert "other" in taskmint.render(folder, tmp_path / "out", rows=rows, progress=swap).created
     assert taskmint.render(folder, tmp_path / "out", rows=rows).created == ("usual",)
+
+
+def test_a_kept_task_toml_is_read_only_if_it_is_not_the_templates(tmp_path, monkeypatch):
+    rows = [{"task_id": name, "q": 1} for name in "abc"]
+    folder, out = template(tmp_path / "t", {"dataset.toml": MANIFEST}, rows), tmp_path / "out"
+    taskmint.render(folder, out)
+    write(out, {"c/task.toml": NAMED.replace("blank", "renamed")})
+    read, real = [], fs_install.Entry.read
+    monkeypatch.setattr(fs_install.Entry, "read", lambda e, p: read.append(e.name) or real(e, p))
+    taskmint.render(folder, out, only="a")
+    assert read == ["c"]
+    assert all(f'"org/{n}"' in (out / "dataset.toml").read_text() for n in ("a", "b", "renamed"))

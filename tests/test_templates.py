@@ -183,6 +183,14 @@ def test_a_bad_ignore_rule_and_a_bad_row_do_not_hide_each_other(tmp_path, bad_ro
     assert counts == {".gitignore": 2, "instruction.template.md": 1}
 
 
+def test_ignore_rules_of_unnamed_tasks_are_no_problem_beside_a_bad_row(tmp_path):
+    files = {"task.toml": "", "dataset.toml": MANIFEST, ".gitignore": "!"}
+    folder = template(tmp_path / "t", files, [{"task_id": "a"}, {"task_id": "b", "q": 1}])
+    with pytest.raises(taskmint.ParameterizedError) as caught:
+        taskmint.render(folder, tmp_path / "out")
+    assert [problem.task_id for problem in caught.value.problems] == ["a"]
+
+
 def test_every_cause_is_reported_once_with_its_count(tmp_path):
     rows = [{"task_id": f"t{n}", "q": "two words"} for n in range(1000)] + [{"task_id": "a/b"}]
     folder = template(tmp_path / "t", {"run.template.sh": "true\necho {{ q }} {{ qq }}\n"}, rows)

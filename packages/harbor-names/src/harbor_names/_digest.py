@@ -65,6 +65,7 @@ class DigestRecipe:
         return "sha256:" + hashlib.sha256(lines.encode(errors="surrogateescape")).hexdigest()
 
 
+@lru_cache(maxsize=64)
 def _rules(path: str, text: str) -> Any:
     import pathspec
 

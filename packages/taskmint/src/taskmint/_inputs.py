@@ -1,42 +1,32 @@
-"""Keeping a render from replacing or removing its own rows and attachments."""
+"""Keeping a render from replacing or removing its own inputs."""
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
-from itertools import chain
-from pathlib import Path
+from functools import cache, reduce
 
 from fs_install import Report
-from task_render import STANDARD_INPUT, refusal
+from task_render import STANDARD_INPUT, from_disk, refusal
 
 
-def check_inputs_stay(
-    plan: Report, output: str, rows: Iterable[str], files: str | None, attached: Iterable[str]
-) -> None:
-    """Refuse a plan that changes an entry which is or holds an input. `attached` are real paths."""
+def check_inputs_stay(plan: Report, output: str, rows: Iterable[str], other: Iterable[str]) -> None:
+    """Refuse a plan that changes an entry which is or holds an input, or a link to one."""
     if not (plan.updated or plan.removed):
         return
     named = [_standard_input() if path == STANDARD_INPUT else path for path in rows]
-    paths = chain(*map(_links_and_target, filter(None, [*named, files])), attached)
+    places, folders = _trace([*named, *other])
     output_identity = _identity(os.path.realpath(output))
-
-    @cache
-    def is_output(folder: str) -> bool:
-        return _identity(folder) == output_identity
-
     inputs = {}  # By the entry of the output that holds them.
-    for path in paths:
-        entry = path
-        while (parent := os.path.dirname(entry)) != entry and not is_output(parent):
-            entry = parent
-        if parent != entry and (identity := _identity(entry)):
-            inputs[identity] = path
+    for inside in [os.path.join(f, "") for f in folders if _identity(f) == output_identity]:
+        for path in places:
+            if path.startswith(inside):
+                inputs[_identity(inside + path.removeprefix(inside).partition("/")[0])] = path
     for name in (*plan.updated, *plan.removed) if inputs else ():
         entry = os.path.join(output, name)
         if (identity := _identity(entry)) and identity in inputs:
-            message = f"this is an input of the render, which would replace or remove {entry}."
+            shown = from_disk(entry)
+            message = f"this is an input of the render, which would replace or remove {shown}."
             raise refusal(message, inputs[identity], fix="Move it out of the output folder.")
 
 
@@ -48,14 +38,25 @@ def _identity(path: str) -> tuple[int, int] | None:
     return None
 
 
-def _links_and_target(path: str) -> Iterator[str]:
-    """Where `path` leads, and where each link on the way is."""
-    yield os.path.realpath(path)
-    for step in filter(os.path.islink, (Path(path), *Path(path).parents)):
-        folder = os.path.realpath(step.parent)
-        yield os.path.join(folder, step.name)
-        if os.path.exists(step):  # Which a loop of links doesn't.
-            yield from _links_and_target(os.path.join(folder, os.readlink(step)))
+def _trace(paths: Iterable[str]) -> tuple[list[str], set[str]]:
+    """Where each path leads and where each link on the way is; and the folders passed through."""
+    places, folders = [], set()
+
+    def follow(path: str) -> str:
+        absolute = path if path.startswith("/") else os.path.join(os.getcwd(), path)
+        return reduce(step, absolute.split("/"), "/")
+
+    @cache  # Attachments are many, and share most of their way.
+    def step(folder: str, name: str) -> str:
+        folders.add(folder)
+        path = os.path.normpath(os.path.join(folder, name))
+        if not (os.path.islink(path) and os.path.exists(path)):  # A loop of links doesn't exist.
+            return path
+        places.append(path)
+        return follow(os.path.join(folder, os.readlink(path)))
+
+    targets = list(map(follow, paths))
+    return places + targets, folders
 
 
 def _standard_input() -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Set
-from functools import lru_cache
+from contextlib import suppress
 from hashlib import sha256
 
 from fs_install import Entry, Installed, InstallError, Layout
@@ -15,7 +15,7 @@ from harbor_names import (
     TaskToml,
     is_ignore_file,
 )
-from task_render import File, Row, Template, from_disk, refusal
+from task_render import File, Row, Template, from_disk, on_disk, refusal
 from taskmint._output import is_task_folder
 
 IgnoreRules = tuple[tuple[str, bytes], ...]
@@ -29,16 +29,16 @@ class Listing:
         self._template = template
         self._digests: dict[str, str] = {}
         self._added: set[str] = set()
-        # Neighbours mostly share their paths and ignore files, and so their recipe.
-        self._last_recipe: tuple[object, DigestRecipe] | None = None
+        # Neighbours mostly share their layout and ignore files, and so their recipe.
+        self._last: tuple[Layout, dict[int, bytes], DigestRecipe] | None = None
 
     def add(self, entry: Entry, row: Row) -> None:
         if self._template.manifest:
             self._add(entry, self._template.harbor_name(row))
 
-    def check(self, files: Iterable[File]) -> None:
+    def check(self, files: Iterable[File], row: Row) -> None:
         """Raise what `add` would for a task with these files."""
-        if self._template.manifest:
+        if self._template.manifest and self._template.harbor_name(row):
             recipe_for((), ignore_rules(files), self._template.folder)
 
     def add_kept(self, names: Set[str], installed: Installed, output: str) -> None:
@@ -48,7 +48,7 @@ class Listing:
                 continue
             try:
                 entry = installed[name]
-                harbor_name = TaskToml.parse(entry.read(CONFIG_FILE).decode()).name
+                harbor_name = self._name_in(entry)
             except (InstallError, OSError, ValueError) as error:
                 message = f"this task was not chosen, and can't be listed in the manifest: {error}"
                 fix = f"Undo the edit, or discard it by adding --only {from_disk(name)} --force."
@@ -71,30 +71,39 @@ class Listing:
         if harbor_name and harbor_name not in self._digests:
             self._digests[harbor_name] = self._recipe(entry).digest(entry.digests)
 
+    def _name_in(self, entry: Entry) -> str | None:
+        """The name in its task.toml. Reading is slow, so first see if it is the template's."""
+        if (config := self._template.config) and config.unmarked:
+            with suppress(NamingError):
+                text, name = config.unmarked.named(from_disk(entry.name))
+                recorded = entry.digest_of(entry.layout.files.index(CONFIG_FILE))
+                if sha256(text.encode()).digest() == recorded:
+                    return name
+        return TaskToml.parse(entry.read(CONFIG_FILE).decode()).name
+
     def _recipe(self, entry: Entry) -> DigestRecipe:
-        paths, indexes = entry.layout.files, _ignore_file_indexes(entry.layout)
-        made_from = (entry.layout, *map(entry.digest_of, indexes))
-        if self._last_recipe is None or self._last_recipe[0] != made_from:
-            rules = tuple((paths[index], entry.read(paths[index])) for index in indexes)
-            self._last_recipe = made_from, recipe_for(paths, rules, self._template.folder)
-        return self._last_recipe[1]
-
-
-@lru_cache(maxsize=1)
-def _ignore_file_indexes(layout: Layout) -> list[int]:
-    return [index for index, path in enumerate(layout.files) if is_ignore_file(path)]
+        if self._last:
+            layout, ignore_files, recipe = self._last
+            same_rules = (entry.digest_of(i) == digest for i, digest in ignore_files.items())
+            if entry.layout == layout and all(same_rules):
+                return recipe
+        paths = entry.layout.files
+        ignore_files = {i: entry.digest_of(i) for i, p in enumerate(paths) if is_ignore_file(p)}
+        rules = tuple((paths[index], entry.read(paths[index])) for index in ignore_files)
+        recipe = recipe_for(paths, rules, self._template.folder)
+        self._last = entry.layout, ignore_files, recipe
+        return recipe
 
 
 def ignore_rules(files: Iterable[File]) -> IgnoreRules:
     return tuple((file.path, file.read()) for file in files if is_ignore_file(file.path))
 
 
-@lru_cache(maxsize=256)
 def recipe_for(paths: tuple[str, ...], rules: IgnoreRules, template: str) -> DigestRecipe:
     """How Harbor hashes a task with these paths. An error names the file in `template`."""
     texts = {from_disk(path): data.decode(errors="replace") for path, data in rules}
     try:
         return DigestRecipe.for_files(list(map(from_disk, paths)), texts)
     except NamingError as error:
-        file = os.path.join(template, error.subject)
+        file = os.path.join(template, on_disk(error.subject))
         raise refusal(f"this {error.rule}", file, fix="Correct the rule.") from None

@@ -1,11 +1,12 @@
 """What may be an output folder, and what a render may replace or remove in it."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from fs_install import Conflict, ConflictError, Installed, Policy, Report
 from harbor_names import CONFIG_FILE, LITTER, MANIFEST_FILE, ROOT_FILES, is_record_file
-from task_render import ParameterizedError, RowReader, from_disk, refusal
+from task_render import ParameterizedError, Problems, Row, RowReader, Template, from_disk, refusal
 from taskmint._report import task_ids
 
 _MOST_REMOVED_UNASKED = 20
@@ -17,8 +18,8 @@ def is_task_folder(path: str | Path) -> bool:
 
 POLICY = Policy(
     owner="taskmint",
-    # The installer takes a plain name for a folder too, and only __pycache__ is one.
-    litter=tuple(pattern.replace(".DS_Store", "[.]DS_Store") for pattern in LITTER),
+    litter="__pycache__",
+    litter_files=LITTER,
     # A stray one of these would join the dataset unseen.
     claim=lambda path: path.name in ROOT_FILES or is_task_folder(path),
     # `harbor sync` and `harbor publish` rewrite it.
@@ -59,8 +60,18 @@ class Subset:
         self._ours = installed.keys() - foreign - {*ROOT_FILES} if reader.is_partial else set()
         self._unrecorded = {name for name in foreign if is_task_folder(f"{output}/{name}")}
         self._reader = reader
-        # Without a record, as in a clone, a task is no stray if some row has its id.
-        self.needs_every_id = bool(self._unrecorded)
+        self._may_replace, self._output = bool(installed), output
+
+    def rows(self, template: Template, problems: Problems) -> Iterator[Row]:
+        """The chosen rows. The others are read too, if they have a say in what must stay."""
+        files = template.files_folder if template.has_attachments else None
+        may_lose_attachments = bool(files and self._may_replace and _is_within(self._output, files))
+        return self._reader.read(
+            problems,
+            # Without a record, as in a clone, a task is no stray if some row has its id.
+            to_the_end=bool(self._unrecorded) or may_lose_attachments,
+            on_unchosen=template.note_attachments if may_lose_attachments else None,
+        )
 
     def staying(self) -> set[str]:
         """Once the rows are read: the entries that stay, whether they were chosen or not."""
@@ -72,21 +83,19 @@ class MassRemovalError(ConflictError):
 
     fix = "Check the rows and the output folder. If it is meant, add --prune (prune=True)."
 
-    def __str__(self) -> str:
-        return f"{self.path}: {self.summary} {self.fix}"
-
-    @property
-    def summary(self) -> str:
-        count, first = len(self.conflicts), from_disk(self.conflicts[0].name)
-        return f"this would remove {count:,} tasks, more than half of all, starting with {first}."
+    def __init__(self, path: str, conflicts: tuple[Conflict, ...]) -> None:
+        super().__init__(path, conflicts)
+        tasks, first = f"{len(conflicts):,} tasks", conflicts[0].name
+        self.summary = f"this would remove {tasks}, more than half of all, starting with {first}."
+        self.reason = f"{self.summary} {self.fix}"
 
 
 def check_removals(plan: Report, output: str, installed: Installed) -> None:
     if len(plan.removed) <= _MOST_REMOVED_UNASKED:
         return
-    # A stray task is a conflict of its own, which --prune would not settle.
-    not_ours = installed.foreign() | {*ROOT_FILES}
-    removed = [name for name in plan.removed if name not in not_ours]
+    # A stray task or another tool's file is a conflict of its own, which --prune would not settle.
+    foreign = installed.foreign()
+    removed = [n for n in plan.removed if n not in foreign and is_task_folder(f"{output}/{n}")]
     staying = task_ids((*plan.updated, *plan.unchanged, *plan.kept))
     if len(removed) > max(_MOST_REMOVED_UNASKED, len(staying)):
         conflicts = tuple(Conflict(name, reason="no row asks for it") for name in removed)

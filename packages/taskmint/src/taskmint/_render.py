@@ -11,9 +11,10 @@ from taskmint._inputs import check_inputs_stay
 from taskmint._keys import Keys
 from taskmint._manifest import Listing
 from taskmint._output import POLICY, Subset, check_output, check_removals
-from taskmint._report import OnProgress, Report, report_of, with_estimate
+from taskmint._report import OnProgress, Report, conflicts_as_text, report_of, with_estimate
 
 
+@conflicts_as_text()
 def render_dataset(
     dataset: Dataset,
     output: str,
@@ -38,7 +39,7 @@ def render_dataset(
         is_up_to_date = not problems and out.reuse_all(keys.of_all)
         if not is_up_to_date:
             subset = Subset(reader, out.installed, output)
-            for row in reader.read(problems, to_the_end=subset.needs_every_id):
+            for row in subset.rows(template, problems):
                 name, key = on_disk(row.task_id), keys.of(row)
                 try:
                     if entry := out.reuse(name, key):
@@ -46,16 +47,16 @@ def render_dataset(
                     elif not problems:
                         listing.add(put(name, template.render(row), key), row)
                     else:  # Nothing will be installed, so only look for more problems.
-                        listing.check(template.render(row))
+                        listing.check(template.render(row), row)
                 except ParameterizedError as error:
                     problems.add(error, row)
             problems.raise_if_any()
             out.keep(staying := subset.staying())
             listing.add_kept(staying, out.installed, output)
             for file in listing.dataset_files():
-                put(file.path, [file._replace(path="")])
+                put(file.path, [file._replace(path="")])  # The path "" is the entry itself.
         plan = out.plan()
-        check_inputs_stay(plan, output, reader.source.paths, dataset.files, template.attached_paths)
+        check_inputs_stay(plan, output, reader.source.paths, template.inputs())
         if not (prune or force):
             check_removals(plan, output, out.installed)
         done = out.commit(keys.of_all if is_up_to_date else keys.confirmed())

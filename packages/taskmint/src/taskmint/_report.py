@@ -1,6 +1,7 @@
 """What a render tells its caller."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import attrs
@@ -56,6 +57,22 @@ def report_of(done: fs_install.Report, diff: str) -> Report:
 def task_ids(names: Iterable[str]) -> tuple[str, ...]:
     """The ids of those of the output's entries that are tasks."""
     return tuple([from_disk(name) for name in names if name not in ROOT_FILES])
+
+
+@contextmanager
+def conflicts_as_text() -> Iterator[None]:
+    """The installer spells names as `os` does in this locale. Spell them as a `Report` does."""
+    try:
+        yield
+    except fs_install.ConflictError as error:
+        conflicts = tuple(
+            attrs.evolve(c, name=from_disk(c.name), edited=tuple(map(from_disk, c.edited)))
+            for c in error.conflicts
+        )
+        respelled = type(error)(error.path, conflicts)
+        for note in getattr(error, "__notes__", ()):
+            respelled.add_note(note)
+        raise respelled from None
 
 
 def with_estimate(progress: OnProgress, reader: RowReader) -> OnProgress:

@@ -1,6 +1,6 @@
 """From raw records to the chosen rows, each with its fields and a checked, unique id."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing
 
 from harbor_names import NamingError, checked_task_id, collision_key
@@ -62,8 +62,14 @@ class RowReader:
         )
         return min((count for count in counts if isinstance(count, int)), default=None)
 
-    def read(self, problems: Problems, *, to_the_end: bool = False) -> Iterator[Row]:
-        """`to_the_end` goes on past the limit, so that `has_id` knows every row."""
+    def read(
+        self,
+        problems: Problems,
+        *,
+        to_the_end: bool = False,
+        on_unchosen: Callable[[Row], None] | None = None,
+    ) -> Iterator[Row]:
+        """`to_the_end` goes on past the limit, so that `has_id` and `on_unchosen` miss no row."""
         room = MAX_ROWS if self._limit is None else self._limit
         may_stop = self._limit is not None and self._only is None and not to_the_end
         try:
@@ -80,6 +86,8 @@ class RowReader:
                     if room and (self._only is None or row.task_id in self._only):
                         room -= 1
                         yield row
+                    elif on_unchosen:
+                        on_unchosen(row)
                     if may_stop and not room:
                         break
         except ParameterizedError as error:

@@ -11,7 +11,7 @@ from task_render._limits import FOLDERS_TOO_DEEP, MAX_FOLDER_DEPTH
 from task_render._problems import refusal
 from task_render._template.file import File
 from task_render._template.folder import Identity
-from task_render._template.names import on_disk
+from task_render._template.names import from_disk, on_disk
 
 _MOST_CACHED = 32
 
@@ -24,7 +24,7 @@ class Attachments:
         self._inside = os.path.join(self._folder, "")
         self._left_out = left_out
         self.used: set[str] = set()
-        """The real path of every file and folder that a row has attached."""
+        """Every file and folder that a row has attached, by the path that led to it."""
         # Rows often share a folder, and a large one should be listed once.
         self._cached = lru_cache(_MOST_CACHED)(self._files)
         self._real_folder = lru_cache(_MOST_CACHED)(os.path.realpath)
@@ -50,8 +50,9 @@ class Attachments:
         # Resolving a whole path is slow, and neighbouring rows mostly share the folder.
         is_plain = leaf not in ("", ".", "..") and not os.path.islink(path)
         real = f"{self._real_folder(parent)}/{leaf}" if is_plain else os.path.realpath(path)
+        shown = name + from_disk(suffix)
         if real == self._folder or not real.startswith(self._inside):
-            message = f"{name + suffix!r:.300} does not lead to something inside {self._shown}."
+            message = f"{shown!r:.300} does not lead to something inside {self._shown}."
             raise refusal(message, file, fix="Put the file in that folder, and name it from there.")
         if real in above or len(above) > MAX_FOLDER_DEPTH:
             raise refusal(
@@ -62,7 +63,7 @@ class Attachments:
             if suffix:
                 return
             raise refusal(f"{name!r} holds every row's answer.", file, fix="Attach another file.")
-        self.used.add(real)
+        self.used.add(path)
         if stat.S_ISREG(status.st_mode):
             os.close(os.open(real, os.O_RDONLY))  # So that it fails here, with the row named.
             yield File(suffix, status.st_mode & 0o777, Path(real))
@@ -74,4 +75,4 @@ class Attachments:
                         f"{real}/{child}", f"{suffix}/{child}", (*above, real), name, file
                     )
         else:
-            raise refusal(f"{name + suffix!r} is a special file.", file, fix="Attach a real file.")
+            raise refusal(f"{shown!r} is a special file.", file, fix="Attach a real file.")

@@ -27,7 +27,7 @@ class Config(Part):
         self._strays = [] if is_marked else stray_placeholders(text)
         self.names_used = self._pattern.names
         try:
-            self._unmarked = None if is_marked else _parse(text)
+            self.unmarked = None if is_marked else _parse(text)
         except NamingError as error:
             fix = _RENAME if self._strays else "Correct that line."
             raise refusal(str(error), origin, error.line, fix) from None
@@ -43,7 +43,7 @@ class Config(Part):
     def named(self, scope: Scope) -> tuple[str, str | None]:
         """The text, and the task's Harbor name if tasks are named."""
         try:
-            toml = self._unmarked or _parse(self._compiled.render(scope))
+            toml = self.unmarked or _parse(self._compiled.render(scope))
         except NamingError as error:
             fix = "Correct the template's line, or the row."
             raise refusal(f"once rendered, {error}", self.origin, error.line, fix) from None

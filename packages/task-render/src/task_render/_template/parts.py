@@ -97,7 +97,8 @@ class Attachment(Part):
             raise ParameterizedError(problem) from None
         if value is None or value == "":
             return ()
-        path, attached = self._name.path(scope), self._store.files(value, self.origin)
+        # In this order, the store learns of the attachment even if the name is at fault.
+        attached, path = self._store.files(value, self.origin), self._name.path(scope)
         return [File(path + suffix, mode, content) for suffix, mode, content in attached]
 
 

@@ -1,7 +1,8 @@
 """A template folder, read once: the files of each task, and those that go beside the tasks."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import attrs
@@ -15,17 +16,17 @@ from task_render._template.config import Config
 from task_render._template.decoding import text_of
 from task_render._template.file import File, Part
 from task_render._template.folder import Load, check_template_folder, identities, read_folder
-from task_render._template.names import rendered_name
+from task_render._template.names import from_disk, rendered_name
 from task_render._template.parts import Attachment, Copy, TaskData, marked_part
 
 
 @attrs.frozen
 class Task:
-    files_and_folders: Sequence[File]
+    _files: Sequence[File]
 
     def files(self) -> dict[str, bytes | Path]:
         """Each file's content, by its path."""
-        return {f.path: f.content for f in self.files_and_folders if f.content is not None}
+        return {f.path: f.content for f in self._files if f.content is not None}
 
 
 class Template:
@@ -54,7 +55,7 @@ class Template:
         own_rows = os.path.join(folder, TASKS_FILE)
         answers = identities([own_rows, *(0 if path == STANDARD_INPUT else path for path in rows)])
         self._attachments = None if files is None else Attachments(files, answers)
-        self.folder, self._problems = folder, problems
+        self.folder, self.files_folder, self._problems = folder, files, problems
         self.sources = read_folder(folder, load, answers | store, problems)
         self.dataset_files: dict[str, File] = {}
         """The files that go beside the tasks."""
@@ -108,10 +109,18 @@ class Template:
     def has_attachments(self) -> bool:
         return any(isinstance(part, Attachment) for part in self._parts)
 
-    @property
-    def attached_paths(self) -> Collection[str]:
-        """The real path of all that the rows rendered so far have attached."""
-        return self._attachments.used if self._attachments else ()
+    def note_attachments(self, row: Row) -> None:
+        """Count what the row attaches among the `inputs`, without rendering it."""
+        for part in self._parts:
+            if isinstance(part, Attachment):
+                with suppress(ParameterizedError):
+                    part.files(row.scope)
+
+    def inputs(self) -> Iterator[str]:
+        """The folders that are read, the files that may be links, and all attachments so far."""
+        yield from filter(None, (self.folder, self.files_folder))
+        yield from (os.path.join(self.folder, name) for name in self.dataset_files)
+        yield from self._attachments.used if self._attachments else ()
 
     def _add(self, source: File, origin: str) -> None:
         parent, name = os.path.split(source.path)
@@ -134,9 +143,10 @@ class Template:
         self._parts.append(part)
 
     def _claim(self, path: str, part: Part, owners: dict[str, Part]) -> None:
-        """Note in `owners` that `part` gives `path`, unless it is taken there or in every task."""
-        if (first := self._owners.get(path) or owners.setdefault(path, part)) is not part:
-            message = f"this and {first.origin} would both be {path}."
+        """Note in `owners` that `part` gives `path`. Raises if another part gives it too."""
+        in_every_task = self._owners.get(path)
+        if (first := in_every_task or owners.setdefault(path, part)) is not part:
+            message = f"this and {from_disk(first.origin)} would both be {from_disk(path)}."
             raise refusal(message, part.origin, fix="Rename or delete it.")
 
     def _add_dataset_file(self, source: File, origin: str) -> None:

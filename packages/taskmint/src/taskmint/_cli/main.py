@@ -11,7 +11,7 @@ from typing import NoReturn
 import attrs
 
 from fs_install import ConflictError, InstallError
-from task_render import ParameterizedError, Problem
+from task_render import ParameterizedError, Problem, on_disk
 from taskmint._cli import commands
 from taskmint._cli.arguments import parse_arguments
 from taskmint._cli.console import Console, as_utf8, counted, occupy_closed_streams
@@ -51,7 +51,7 @@ def main(words: Sequence[str]) -> int:
 
 
 def _report(error: Exception, console: Console, *, as_json: bool) -> None:
-    problems = _problems_of(error)
+    problems = [attrs.evolve(p, file=as_utf8(p.file)) for p in _problems_of(error)]
     shown, more = problems[:_MOST_PROBLEMS_SHOWN], len(problems) - _MOST_PROBLEMS_SHOWN
     if isinstance(error, ConflictError) and not isinstance(error, MassRemovalError):
         listed = "".join(f"\n  {problem.message}" for problem in shown)
@@ -83,8 +83,7 @@ def _problems_of(error: Exception) -> Sequence[Problem]:
     if isinstance(error, ConflictError):
         fix = "Move your work into the template or out of the output, or discard it with --force."
         return [
-            Problem(as_utf8(str(c)), as_utf8(f"{error.path}/{c.name}"), fix=fix)
-            for c in error.conflicts
+            Problem(str(c), f"{error.path}/{on_disk(c.name)}", fix=fix) for c in error.conflicts
         ]
     if isinstance(error, InstallError):
         return [Problem(error.reason, error.path)]
