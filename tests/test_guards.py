@@ -281,3 +281,11 @@ def test_a_file_in_the_place_of_the_record_goes_only_by_force():
         taskmint.render("t", "out")
     assert Path("out/.fs-install").read_text() == "mine"
     assert taskmint.render("t", "out", force=True).created == ("a", "b")
+
+
+def test_force_spares_the_rows_that_the_template_links_to_even_if_others_are_given():
+    write("out", {"a/r.jsonl": json_lines(rows(1))})
+    os.unlink("t/tasks.jsonl")
+    os.symlink("../out/a/r.jsonl", "t/tasks.jsonl")
+    with pytest.raises(taskmint.ParameterizedError, match="Move it out of the output"):
+        taskmint.render("t", "out", rows=[{"task_id": "a", "q": 1}], force=True)

@@ -4,12 +4,14 @@ import os
 import struct
 import subprocess
 import tempfile
+from itertools import count
 from pathlib import Path
 
 import pytest
 from folders import as_ordinary_user, entries, in_child, read, state_files
 
 from fs_install import ConflictError, Entry, InstallError, Policy, install, plan
+from fs_install._stage import scan
 
 GROUP = 4000
 
@@ -157,8 +159,9 @@ def test_two_users_take_turns_and_each_clears_what_the_other_could_not(shared):
 
 def test_an_entry_that_another_user_did_not_share_is_refused_before_anything_changes(shared):
     def second_user():
-        with pytest.raises(InstallError, match="out/e: belongs to another user"):
-            install(shared, entries({"a": b"2", "e": {"f": b"2"}}))
+        for attempt in (plan, install):
+            with pytest.raises(InstallError, match="out/e: belongs to another user"):
+                attempt(shared, entries({"a": b"2", "e": {"f": b"2"}}))
         assert install(shared, entries({"a": b"3"}), policy=Policy(keep=lambda _: True)).changed
 
     as_user(4001, 0o022, lambda: install(shared, entries({"a": b"1", "e": {"f": b"1"}})))
@@ -202,3 +205,41 @@ def test_force_is_refused_too_before_anything_changes(shared, wanted):
     (shared / "z/f").write_bytes(b"edit")
     as_user(4002, 0o022, second_user)
     assert read(shared) == {"a": b"1", "b": b"1", "z": {"f": b"edit"}}
+
+
+def test_the_owner_keeps_what_the_default_acl_gives_after_a_guest_installs_first(shared):
+    shared.chmod(0o755)
+    for kind, users in {"access": [4002], "default": [4001, 4002]}.items():
+        named = [(2, 7, user) for user in users]
+        set_acl(shared, kind, (1, 7, -1), *named, (4, 5, -1), (0x10, 7, -1), (0x20, 5, -1))
+    as_user(4002, 0o022, lambda: install(shared, entries({"e": {"f": b"1"}})))
+    as_user(4001, 0o022, lambda: install(shared, entries({"e": {"f": b"2"}})))
+    assert read(shared) == {"e": {"f": b"2"}}
+
+
+def test_the_record_is_closed_again_with_the_output(tmp_path):
+    (out := tmp_path / "out").mkdir()
+    for mode in (0o2777, 0o755):
+        out.chmod(mode)
+        install(out, entries({"a": b"%d" % mode}))
+        assert (out / ".fs-install").stat().st_mode & 0o7777 == mode
+
+
+@pytest.mark.parametrize("reading", [1, 2, 3])
+def test_a_file_added_beside_hard_links_while_they_are_checked_is_saved(
+    tmp_path, monkeypatch, reading
+):
+    install(out := tmp_path / "out", entries({"e": {"a": b"1", "b": b"1"}}))
+    (out / "e/b").unlink()
+    (out / "e/b").hardlink_to(out / "e/a")
+    monkeypatch.chdir(out / "e")
+    real, readings = scan._digest, count(1)
+
+    def digest(root, path, *rest):
+        if "staging" in path and next(readings) == reading:
+            Path("notes").write_text("mine")
+        return real(root, path, *rest)
+
+    monkeypatch.setattr(scan, "_digest", digest)
+    (saved,) = install(out, entries({"e": {"a": b"2", "b": b"2"}})).saved
+    assert (saved / "notes").read_text() == "mine"

@@ -28,6 +28,7 @@ from fs_install._system.permissions import umask
 from fs_install._system.pool import Pool
 
 DEFAULT_POLICY = Policy()
+_STUCK = "belongs to another user, who must first share it with you (chgrp -R, chmod -R g+w)"
 
 
 @contextmanager
@@ -146,6 +147,8 @@ class Transaction:
         self._end()
         if plan.conflicts and not self._force:
             raise ConflictError(self._folder, tuple(plan.conflicts))
+        if stuck := [change.name for change in plan.changes if change.is_stuck]:
+            raise InstallError(f"{self._folder}/{stuck[0]}", _STUCK)
         if self._dry_run:
             return plan.report()
         with failing_as_install_error(self._folder):

@@ -22,7 +22,8 @@ class Differ:
         entry = self._out.put(name, files, key)
         try:
             if (old := self._out.installed.get(name)) != entry:
-                self._changes[name] = "".join(_entry_diff(old, entry))
+                lines = *_layout_diff(_modes(old), _modes(entry)), *_content_diff(old, entry)
+                self._changes[name] = "".join(lines)
         except InstallError as error:
             self._changes[name] = f"Can't compare {from_disk(name)}: {error.reason}\n"
         return entry
@@ -44,11 +45,6 @@ def _modes(entry: Entry | None) -> dict[str, int]:
 
 def _digests(entry: Entry | None) -> dict[str, bytes]:
     return {path: entry.digest_of(i) for i, path in enumerate(entry.layout.files)} if entry else {}
-
-
-def _entry_diff(old: Entry | None, new: Entry) -> Iterator[str]:
-    yield from _layout_diff(_modes(old), _modes(new))
-    yield from _content_diff(old, new)
 
 
 def _layout_diff(before: dict[str, int], after: dict[str, int]) -> Iterator[str]:

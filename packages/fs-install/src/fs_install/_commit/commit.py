@@ -1,6 +1,5 @@
 """Flush what is staged, swap it into place a wave at a time, and record what is now there."""
 
-import errno
 import signal
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -24,7 +23,6 @@ from fs_install._system.interrupts import deferred
 from fs_install._system.pool import PATHS_PER_BATCH, Pool
 
 _PATHS_PER_SWAP = 4  # The checks around one swap take about as long as writing so many.
-_STUCK = "belongs to another user, who must first share it with you (chgrp -R, chmod -R g+w)"
 
 
 @attrs.frozen
@@ -40,8 +38,6 @@ def commit(
     """Gives the names of the entries whose swap took more than one step."""
     if not plan.changes and inventory.record_says(plan.wanted, key) and area.state.is_tidy:
         return []
-    if stuck := [change.name for change in plan.changes if change.is_stuck]:
-        raise PermissionError(errno.EACCES, _STUCK, stuck[0])
     area.open()
     # Removals go first: where case is ignored, one may free the name that another needs.
     swaps = [change for change in plan.changes if change.action is Action.REMOVE]

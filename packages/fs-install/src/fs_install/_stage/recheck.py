@@ -69,19 +69,20 @@ def _delete_or_find_edits(
     root: int, old: OldPart, litter: Litter, is_in_use: Callable[[int], bool] | None
 ) -> list[str]:
     """The suffixes that were edited. If there are none, the part is deleted."""
-    if not old.is_forfeit:
-        known = [version.tree_of(old.part) for version in old.known]
+    known, may_work = [version.tree_of(old.part) for version in old.known], True
+    while not old.is_forfeit:
         # By its bytes and not by its old stamps, since a write through `mmap` may change no time.
         found, stamps = scan(root, old.path, known, {}, litter, sys.maxsize, is_in_use)
         if edited := unexplained(found, known):
             return edited
-        with suppress(OSError):
+        if not may_work:  # What is left is no edit, and merely hard to delete.
+            break
+        try:
             _delete_as_found(root, old.path, found, stamps, litter)
             return []
-        # What is left is either a new edit, or merely hard to delete.
-        found, _ = scan(root, old.path, known, {}, litter, sys.maxsize, is_in_use)
-        if edited := unexplained(found, known):
-            return edited
+        except OSError as error:
+            # Deleting one of two hard links changes the other's stamp.
+            may_work = error.errno == errno.ESTALE
     delete(root, old.path)
     return []
 

@@ -89,12 +89,7 @@ def restamped(root: int, name: str, version: Version, part: str, litter: Litter,
 
 
 def _children(
-    root: int,
-    path: str,
-    suffix: str,
-    expected: Container[str],
-    litter: Litter,
-    flags: int = 0,
+    root: int, path: str, suffix: str, expected: Container[str], litter: Litter, flags: int = 0
 ) -> list[str]:
     folder = os.open(path + suffix, OPEN_FOLDER | flags, dir_fd=root)
     try:

@@ -47,7 +47,7 @@ def share_like_root(root: int, path: str) -> None:
         if sys.platform == "linux":
             _copy_acls(root, folder)
         mode = stat.S_IMODE(os.fstat(folder).st_mode)
-        shared = mode & 0o777 | outer.st_mode & (stat.S_ISGID | stat.S_ISVTX)
+        shared = mode & 0o755 | outer.st_mode & (stat.S_ISGID | stat.S_ISVTX)
         shared |= stat.S_IRWXG if outer.st_mode & stat.S_IWGRP else 0
         shared |= stat.S_IRWXO if outer.st_mode & stat.S_IWOTH else 0
         if shared != mode:
@@ -55,9 +55,11 @@ def share_like_root(root: int, path: str) -> None:
 
 
 def _copy_acls(source: int, target: int) -> None:
-    with suppress(OSError):  # The file system may have none, and `target` none to remove.
-        names = {_ACL, _DEFAULT_ACL}.intersection(os.listxattr(source))
-        for name in names:
-            os.setxattr(target, name, os.getxattr(source, name))
-        if _DEFAULT_ACL not in names:
-            os.removexattr(target, _DEFAULT_ACL)
+    """As `mkdir` does, a default ACL is also taken for the access ACL."""
+    with suppress(OSError):  # The file system may have none.
+        has, had = os.listxattr(source), os.listxattr(target)
+        for name in (_ACL, _DEFAULT_ACL):
+            if (origin := _DEFAULT_ACL if _DEFAULT_ACL in has else name) in has:
+                os.setxattr(target, name, os.getxattr(source, origin))
+            elif name in had:
+                os.removexattr(target, name)

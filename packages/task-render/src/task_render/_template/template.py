@@ -119,7 +119,7 @@ class Template:
     def inputs(self) -> Iterator[str]:
         """The folders that are read, the files that may be links, and all attachments so far."""
         yield from filter(None, (self.folder, self.files_folder))
-        yield from (os.path.join(self.folder, name) for name in self.dataset_files)
+        yield from (os.path.join(self.folder, name) for name in (*self.dataset_files, TASKS_FILE))
         yield from self._attachments.used if self._attachments else ()
 
     def _add(self, source: File, origin: str) -> None:
