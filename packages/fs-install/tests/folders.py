@@ -83,5 +83,6 @@ def coarsen_times(monkeypatch, grain_ns):
         return call
 
     fake = SimpleNamespace(**vars(os) | {"lstat": coarse(os.lstat), "fstat": coarse(os.fstat)})
-    for module in ("_record.stamps", "_stage.scan", "_stage.write", "_stage.area"):
+    steps = ("_stage.scan", "_stage.recheck", "_stage.write", "_stage.area")
+    for module in ("_record.stamps", *steps):
         monkeypatch.setattr(f"fs_install.{module}.os", fake)

@@ -38,8 +38,8 @@ def likest(found: Tree, versions: Sequence[Tree]) -> int:
 
 def part_to_swap(found: Tree, wanted: Tree) -> str:
     """The suffix to replace. If one file alone differs, its swap is atomic for the entry."""
-    if not found:
+    differing = [suffix for suffix, facts in wanted.items() if found.get(suffix) != facts]
+    if len(differing) != 1 or not found.keys() <= wanted.keys():
         return ""
-    (suffix, (mode, _)), *others = found.items() ^ wanted.items()
-    is_one_file = S_ISREG(mode) and all(s == suffix and S_ISREG(m) for s, (m, _) in others)
-    return suffix if is_one_file and suffix in wanted else ""
+    new = wanted[part := differing[0]]
+    return part if S_ISREG(new[0]) and S_ISREG(found.get(part, new)[0]) else ""

@@ -69,7 +69,7 @@ def _delete_or_find_edits(
     root: int, old: OldPart, litter: Litter, is_in_use: Callable[[int], bool] | None
 ) -> list[str]:
     """The suffixes that were edited. If there are none, the part is deleted."""
-    known, may_work = [version.tree_of(old.part) for version in old.known], True
+    known, may_work, left = [version.tree_of(old.part) for version in old.known], True, sys.maxsize
     while not old.is_forfeit:
         # By its bytes and not by its old stamps, since a write through `mmap` may change no time.
         found, stamps = scan(root, old.path, known, {}, litter, sys.maxsize, is_in_use)
@@ -81,8 +81,8 @@ def _delete_or_find_edits(
             _delete_as_found(root, old.path, found, stamps, litter)
             return []
         except OSError as error:
-            # Deleting one of two hard links changes the other's stamp.
-            may_work = error.errno == errno.ESTALE
+            # Deleting one of two hard links changes the other's stamp, so go on while that helps.
+            may_work, left = error.errno == errno.ESTALE and len(found) < left, len(found)
     delete(root, old.path)
     return []
 

@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import signal
 import stat
 import sys
 from collections.abc import Iterable, Iterator
@@ -97,12 +98,10 @@ def opened(parent: int, path: str, flags: int = OPEN_FILE) -> Iterator[int]:
 def has_writer(file: int) -> bool:
     """Whether a program has it open or mapped for writing. Over a network, any file may seem so."""
     if sys.platform == "linux":
-        from signal import SIGURG
-
         try:
             # The kernel grants a read lease only if none has. Until `file` is closed, a new writer
             # would then send us a signal, so pick one that is ignored by default.
-            fcntl.fcntl(file, fcntl.F_SETSIG, SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
             fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
         except OSError as error:
             return error.errno == errno.EAGAIN

@@ -47,7 +47,7 @@ def share_like_root(root: int, path: str) -> None:
         if sys.platform == "linux":
             _copy_acls(root, folder)
         mode = stat.S_IMODE(os.fstat(folder).st_mode)
-        shared = mode & 0o755 | outer.st_mode & (stat.S_ISGID | stat.S_ISVTX)
+        shared = mode & 0o777 & ~(0o022 & umask()) | outer.st_mode & (stat.S_ISGID | stat.S_ISVTX)
         shared |= stat.S_IRWXG if outer.st_mode & stat.S_IWGRP else 0
         shared |= stat.S_IRWXO if outer.st_mode & stat.S_IWOTH else 0
         if shared != mode:
