@@ -8,9 +8,25 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 COMMAND = [sys.executable, "-m", "taskmint"]
 NAMED = '[task]\nname = "org/blank"\n'
+IMAGE = "python:3.12-slim"
 MANIFEST = '# mine\n[dataset]\nname = "org/set"\n'
+
+
+@pytest.fixture(scope="session")
+def engine():
+    if (
+        not shutil.which("docker")
+        or subprocess.run(["docker", "info"], capture_output=True).returncode
+    ):
+        assert not os.environ.get("DOCKER_HOST"), "the engine does not answer"
+        pytest.skip("needs a Docker engine; tools/with-docker starts one")
+
+
+needs_engine = pytest.mark.usefixtures("engine")
 
 
 def write(folder, files):

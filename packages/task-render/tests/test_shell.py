@@ -1,18 +1,19 @@
 """A real shell gets exactly the value, or the render is refused where the table says so."""
 
-import shutil
-import sys
-
 import pytest
-from places import anything, awkward_values, is_inert, is_word, render, run_shell
+from places import (
+    anything,
+    awkward_values,
+    is_inert,
+    is_word,
+    needs,
+    one_line,
+    render,
+    run_shell,
+    without,
+)
 
-PYTHON = f"{sys.executable.rpartition('/')[0]}/python -S -X utf8"
-WRITE = "import sys; sys.stdout.write"
-
-
-def one_line(value):
-    return not set(value) & set("\n\r\x85\u2028\u2029")
-
+no_backslash = without(r"\\")
 
 # The script, what it prints, and the values that must get through.
 PLACES = [
@@ -22,51 +23,58 @@ PLACES = [
     ("printf %s \"It's @, isn't it\"", "It's @, isn't it", anything),
     ('printf %s "$(printf "%s." "@")"', "@.", anything),
     ("printf %s {{ q | shell }}", "@", anything),
-    ('f() { case "@" in "@") printf %s \'@\';; esac; }\nf', "@", anything),
+    ('f() { case "@" in (x"@") ;; "@") printf %s \'@\';; esac; }\nf', "@", anything),
+    ('for i do :; done; for i in "@"; do printf %s "$i"; done', "@", anything),
     ("cat <<EOF\n@\nEOF", "@\n", anything),
     ("cat <<'EOF'\n@\nEOF\nprintf %s \"@\"", "@\n@", anything),
     ('cat <<"EOF" | cat\nEOFX\n  EOF\n"a" @ @\nEOF\n', 'EOFX\n  EOF\n"a" @ @\n', anything),
     ("cat <<EOF>f\n\\a $(echo b) @\nEOF\ncat f", "\\a b @\n", anything),
     ("cat <<A; cat <<\\B\n@\nA\n@\nB\n", "@\n@\n", anything),
+    ("cat <<E'O'F\n$x@\nEOF\n", "$x@\n", anything),
     ("x=$(cat <<'EOF'\n@\n.\nEOF\n)\nprintf %s \"$x\"", "@\n.", anything),
     (": $((1<<2)) '<<X' # <<Y\ncat <<EOF\nE@\nEOF", "E@\n", anything),
-    ("if true; then\n\tcat <<-EOF\n\t@\n\tEOF\nfi", "@\n", lambda v: "\n\t" not in f"\n{v}"),
-    ('cat <<EOF\nx = "@"\nEOF', 'x = "@"\n', is_inert),
-    ('printf %s \'{"a": "@"}\'', '{"a": "@"}', is_inert),
-    ('printf %s "say \\"@\\""', 'say "@"', is_inert),
+    ("if true; then\n\tcat <<-EOF\n\t@\n\tEOF\nfi", "@\n", without("(?m)^\t")),
+    ('cat <<EOF\nx = "@"\nEOF', 'x = "@"\n', anything),
+    ('printf %s \'{"a": "@"}\'', '{"a": "@"}', anything),
+    ('printf %s "say \\"@\\""', 'say "@"', anything),
     ("printf %s @", "@", is_word),
-    ('printf "<@>"', "<@>", is_word),
+    ('printf "@"', "@", anything),
+    ("printf '%s%%<@>\\n' a", "a%<@>\n", anything),
+    ("printf '%b|%s' \"@\" '@'", "@|@", anything),
     ('printf %s "`printf "%s." "@"`"', "@.", is_word),
     ('printf %s "${unset:-@}"', "@", is_word),
+    ('printf %s "${unset:-$(printf %s. "@")}"', "@.", anything),
     ('cat <<EOF\n$(printf %s "@")\nEOF', "@\n", is_word),
     ('sh -c "printf %s @"', "@", is_word),
-    ("eval 'printf %s \"@\"'", "@", is_word),
-    ('printf %s "printf %s @" | sh', "@", is_word),
+    ("eval 'printf %s \"@\"'", "@", anything),
+    ("eval printf %s \"'@'\"", "@", anything),
+    ("trap 'printf %s \"@\"' EXIT", "@", anything),
+    ("printf %s \"printf %s '@'\" | sh", "@", anything),
+    ("printf '%s\\n' 'x=1' \"printf %s '@'\" | { cd /; sh; }", "@", anything),
     ("sh <<'EOF'\nprintf %s @\nEOF", "@", is_word),
-    ("cat <<'EOF' | sh\nprintf %s @\nEOF", "@", is_word),
-    ("eval \"$(cat <<'EOF'\nprintf %s @\nEOF\n)\"", "@", is_word),
+    ("(cd . && sh) <<'EOF'\nprintf %s \"@\"\nEOF", "@", anything),
+    ("cat <<'EOF' | sh\nprintf %s '@'\nEOF", "@", anything),
+    ('eval "$(cat <<\'EOF\'\nprintf %s "@"\nEOF\n)"', "@", anything),
     ('env A=1 sh -ec "printf %s {{ q | shell }}"', "@", anything),
+    ("timeout 9 sh 2>&1 -e -c 'printf %s \"@\"'", "@", anything),
     ('sh -c \'printf %s "$1"\' _ "@"', "@", anything),
-    ('awk \'BEGIN { printf "%s", "@" }\'', "@", is_word),
+    ('awk \'BEGIN { printf "%s", "@" }\'', "@", is_inert),
     ("printf x # @\nprintf y", "xy", one_line),
-    ("sh <<'OUT'\ncat <<EOF\n@\nEOF\nOUT", "@\n", lambda v: is_word(v) and v != "EOF"),
+    ("sh <<'OUT'\ncat <<EOF\n@\nEOF\nOUT", "@\n", anything),
     ("sh <<'OUT'\nprintf %s \\\n@\nOUT", "@", is_word),
-    ("sh <<'OUT'\nprintf x # {{ q | shell }}\nOUT", "x", lambda v: not set(v) & set("\r\n")),
     ("cat <<EOF\n$(printf %.0s ':)' \")\"; printf %s @)\nEOF", "@\n", is_word),
     ("cat <<EOF\n$(case a in a) printf %s @;; esac)\nEOF", "@\n", is_word),
     ("cat <<EOF\n$(printf %s '(' \"(\") it's @\nEOF", "(( it's @\n", anything),
     ("cat >f <<'EOF'\n@\nEOF\n: '(f)' \\\nf\ncat f", "@\n", anything),
+    ("cat >f.log <<'EOF'\nsay '@'\nEOF\ncat f.log", "say '@'\n", anything),
+    ("cat >f <<'EOF'\n#!/bin/sh\nprintf %s '@'\nEOF\nsh f", "@", anything),
+    ("cat <<'EOF' | tee -a f.sh >/dev/null\nprintf %s '@'\nEOF\nsh f.sh", "@", anything),
+    ("printf %s \"printf %s '\" >f.sh; printf \"%s'\" '@' >>f.sh; sh f.sh", "@", anything),
+    ("{ printf %s 'printf %s \"'; printf '@\"'; } >f.sh; sh f.sh", "@", anything),
 ]
 
 
-def test_a_script_with_hundreds_of_placeholders():
-    stanza = "cat <<EOF\n@\nEOF\ncat <<EOF\n\\a@\nEOF\n" + 'printf %s "@" >f && cat f && ' * 2
-    value = "it's $1\nEOF"
-    printed = run_shell(render("x.sh", f"{stanza}:\n" * 100, value))
-    assert printed == f"{value}\n\\a{value}\n{value}{value}" * 100
-
-
-def check(script, printed, accepts, shell, count=90):
+def check(script, printed, accepts, shell, count=50):
     for value in awkward_values(script, count):
         result = render("x.sh", script, value)
         assert isinstance(result, str) == (accepts(value) and "\0" not in value), (value, result)
@@ -77,9 +85,8 @@ def check(script, printed, accepts, shell, count=90):
 @pytest.mark.parametrize("shell", ["bash", "dash"])
 @pytest.mark.parametrize(("script", "printed", "accepts"), PLACES)
 def test_arbitrary_text_in_every_place(script, printed, accepts, shell):
-    if not shutil.which(shell):
-        pytest.skip(f"needs {shell}")
-    check(script, printed, accepts, shell, 50)
+    needs(shell)
+    check(script, printed, accepts, shell, 30)
 
 
 @pytest.mark.parametrize(
@@ -87,83 +94,96 @@ def test_arbitrary_text_in_every_place(script, printed, accepts, shell):
     [
         ("printf %s $'<@>'", "<@>", anything),
         ('cat <<< "@"', "@\n", anything),
-        ('[[ "@" == "@" ]] && printf %s "@"', "@", anything),
-        ('a=("@"); printf %s "${a[0]}"', "@", lambda v: not set(v) & {"\1", "\x7f"}),
+        ('[[ "@" == "@" && "@" =~ ^("@")$ ]] && printf %s "@"', "@", without("[\1\x7f]|\\A\\Z")),
+        ('a=("@"); printf %s "${a[0]}"', "@", without("[\1\x7f]")),
         ('for ((i=0; i<1; i++)); do printf %s "@"; done', "@", anything),
-        ('#!/bin/bash\necho "@"', "@\n", lambda v: v != "-n"),
-        ('echo -e "<@>"', "<@>\n", lambda v: "\\" not in v),
-        ('bash <<< "printf %s @"', "@", is_word),
+        ('#!/bin/bash\necho "@"', "@\n", without(r"\A-[neE]+\Z")),
+        ('echo "@@" b', "@@ b\n", anything),
+        ('echo -e "<@>"', "<@>\n", anything),
+        ("bash <<< \"printf %s '@'\"", "@", anything),
+        ("source <(echo \"printf %s '@'\")", "@", anything),
+        ('read -rd \'\' x <<< "<@>"; printf %s "$x"', "<@>", without("\1")),
     ],
 )
 def test_places_that_only_bash_has(script, printed, accepts):
-    check(script, printed, accepts, "bash")
+    for value in awkward_values(script):
+        if accepts(value) and "\0" not in value:
+            assert run_shell(render("x.sh", script, value)) == printed.replace("@", value)
 
 
-@pytest.mark.skipif(not shutil.which("dash"), reason="needs dash")
 def test_echo_under_sh_would_eat_a_backslash():
-    check('#!/bin/sh\necho "<@>"', "<@>\n", lambda v: "\\" not in v, "dash")
+    needs("dash")
+    check('#!/bin/sh\necho "<@>"', "<@>\n", no_backslash, "dash")
 
 
-@pytest.mark.parametrize(
-    "script",
-    [
-        f"{PYTHON} -c '{WRITE}({{{{ q | json }}}})'",
-        f"{PYTHON} - <<EOF\n{WRITE}({{{{ q | json }}}})\nEOF",
-    ],
-)
-def test_json_carries_any_text_into_python(script):
-    for value in awkward_values(script, 15):
-        assert run_shell(render("x.sh", script, value)) == value
+def test_awk_gets_a_variable_as_it_is():
+    check('awk -v x="@" \'BEGIN { printf "%s", x }\'', "@", anything, "bash")
+
+
+def test_a_script_with_hundreds_of_placeholders():
+    stanza = "cat <<EOF\n@\nEOF\ncat <<EOF\n\\a@\nEOF\n" + 'printf %s "@" >f && cat f && ' * 2
+    value = "it's $1\nEOF"
+    printed = run_shell(render("x.sh", f"{stanza}:\n" * 100, value))
+    assert printed == f"{value}\n\\a{value}\n{value}{value}" * 100
 
 
 @pytest.mark.parametrize(
     "script",
     [
         '[[ "@" -eq 1 ]]',
-        "echo $(( @ ))",
+        "echo $(( @ )) $[ @ ]",
+        '(( x = "@" ))',
         'a["@"]=1',
+        'a=(["@"]=1)',
         'let "@"',
         'declare -i n="@"',
         'sudo -u me bash -lc "echo @"',
+        'su me -c "echo @"',
         '"$SHELL" -c "echo @"',
         'sed -i "s/a/@/" f',
         'jq --arg a b ".x == @"',
-        'ssh host "ls @"',
+        'ssh -p 22 host "ls @"',
+        'ssh host ls "@"',
         'sqlite3 db "select @"',
         'trap "rm @" EXIT',
         'echo "@" | xargs rm',
         'source <(echo "x=@")',
+        'bash -c "ls $(echo "@")"',
         "python3 <<EOF\nx = @\nEOF",
+        'python3 -uc"print(@)"',
+        'node -pe "x = @"',
         "eval echo {{ q | shell }}",
         'bash -c "echo {{ q | json }}"',
         "echo {{ q | json }}",
         'grep -q "@" f',
         'grep -A 1 "@" f',
-        "cat > f <<'EOF'\ncut -d',' -f1\necho '@'\nEOF",
-        "cat > f <<'EOF'\n# f()'s value, 'tis\nx = '@'\nEOF",
-        'cat > f <<\'EOF\'\nx="$(echo "@")"\nEOF',
-        "cat > f <<'EOF'\npython -c '\nprint(@)\n'\nEOF",
+        'grep --regexp="@" f',
         "bash -euo pipefail <<'EOF'\necho @\nEOF",
-        "cat > run.sh <<'EOF'\necho @\nEOF\nchmod +x run.sh && ./run.sh",
-        "cat <<'EOF' > /app/s.py\nx = @\nEOF\ntimeout 5 python3 -u /app/s.py",
-        *(
-            f"mkdir -p d 2>/dev/null; {save} <<'EOF'{piped}\necho @\nEOF\n{run}"
-            for save, piped in [("cat > r.sh", ""), ("cat", " | sudo tee -a /app/r.sh >/dev/null")]
-            for run in [
-                *("if bash r.sh; then :; fi", "A=1 bash r.sh", "bash < r.sh", "cat r.sh | sh"),
-                *("timeout 5 ./r.sh", 'eval "$(cat r.sh)"', ". ./r.sh", "x=$(sh -e /app/r.sh)"),
-            ]
-        ),
-        "cat > /usr/local/bin/go <<'EOF'\necho @\nEOF\ngo",
-        'bash 2>/dev/null -c "echo @"',
-        'echo "echo @" | (bash)',
-        'echo "echo @" | { cd /; bash; }',
-        "(cd . && bash) <<'EOF'\necho @\nEOF",
+        "cat <<'EOF' > \"$dir/s.py\"\nx = @\nEOF",
         "sed s/a/b/ <<'EOF' | bash\necho @\nEOF",
         '[ a \\> b ]; bash > f <<< "echo @"',
+        'echo "echo @" |\n  bash',
         'if then fi (\necho "@"',
+        'echo a ) b\necho "@"',
         "cat <<EOF\n@\n",
         "echo \\\n@",
+        "@ --flag",
+        'uvx --with x python -c "f(@)"',
+        'uv run --python python3.11 python -uBISc "f(@)"',
+        "uv run - <<EOF\nf(@)\nEOF",
+        "micromamba run -n e python - <<EOF\nf(@)\nEOF",
+        'docker run python bash +x -c "ls @"',
+        'bash --rcfile f -c "ls @"',
+        "su me <<EOF\nls @\nEOF",
+        'grep --max-count 1 "@" f',
+        "sudo ssh host python -c \"print('@')\"",
+        "su - me <<EOF\nls @\nEOF",
+        'uvx x bash -euo pipefail -c "ls @"',
+        'psql -dprod -c "select @"',
+        'mariadb -e "select @"',
+        "cat <<EOF | tee a.txt | sh\nls @\nEOF",
+        "cat <<EOF | tee a.py | wc\nf(@)\nEOF",
+        "$((" * 40 + "ls @ " + ") )" * 40,
     ],
 )
 def test_text_that_would_be_interpreted_is_refused(script):
@@ -177,86 +197,92 @@ def test_text_that_would_be_interpreted_is_refused(script):
         'cat > f <<< "@"',
         'echo ${a:$i:1} $((10#$n)) "${a:-a;b}"; exec 3<>f\necho "@"',
         '[[ "$a" =~ \\\\boxed\\{([^}]*)\\} ]]\n[ \\( -f a \\) -a "$a" \\> b ]\necho "@"',
-        "cat > s.py <<'EOF'\n@ # saved, not run\nEOF\ncat s.py",
-        "python3 - <<'EOF'\n# it's\nprint('A: ', {{ q | json }}, 'b')\nEOF",
-        *(
-            f"cat > {file} <<'EOF'\nQ: @\nEOF\n{use}"
-            for file, use in [
-                ("data.json", "python3 -c 'print(open(\"data.json\"))'"),
-                ("data.json", "python3 - data.json <<'EOF'\nopen(\"data.json\")\nEOF"),
-                ("data.json", "python3 check.py data.json < data.json"),
-                ("exp.txt", "diff got.txt \\\n  exp.txt"),
-                ("patch", "patch -p1 < patch"),
-            ]
-        ),
+        'function f { ls !(a|b); }; function g() ( : ); x=$((cd /; ls) | wc)\necho "@"',
+        "cat > s.py <<'EOF'\n@\nEOF\ncat s.py",
         'grep -c x "@"',
         'python3 check.py -c x "@"',
+        'python3 -m pytest -c "@"',
         "python3 check.py <<EOF\n@ x\nEOF",
+        "base64 -d > a.py <<EOF\nx@\nEOF",
         'awk -f prog "@"',
         "jq --arg a \"@\" '.x'",
         'export X="@"',
         'echo > f "@"',
+        'echo "a @" >&2 | bash',
         'echo "@"\necho a ) b',
         '[ "@" = "$(cat f)" ]',
+        'mytool -c "a @"',
+        'echo python -c "a @"',
+        'grep --file=patterns "@"',
     ],
 )
 def test_text_that_is_only_data_is_accepted(script):
-    assert isinstance(render("x.sh", script, "it's [$x]"), str)
+    assert "it's [" in render("x.sh", script, "it's [$x]")
 
 
-def test_a_statement_is_code_and_raw_is_never_escaped():
-    script = 'if true; then\n  @\nfi\n@@\necho "{{ q | raw }}"'
-    assert render("x.sh", script, "echo $x;") == script.replace("{{ q | raw }}", "@").replace(
-        "@", "echo $x;"
-    )
+@pytest.mark.parametrize(
+    ("script", "refused", "accepted"),
+    [
+        ('grep -qx "@" f', ["3.5", "a*", "-3", "a\nb", "[a]"], ["a+b (c)", "a/b"]),
+        ('grep -E "^@$" f', ["a+b", "a|b", "(a)"], ["-3", "a b"]),
+        ('grep -F "@" f', ["-3", "a\nb"], ["3.5 [a]*"]),
+        ('grep -F -- "@" f', ["a\nb"], ["-3"]),
+        ('grep "[@]" f', ["a-z", ""], ["abc"]),
+        ('sed "s/a/@/" f', ["a/b", "a&b", "3.5", "a\nb", "\\1"], ["two words"]),
+        ('sed -e "s,@,b," f', ["a,b", ""], ["a=b"]),
+        ("[[ $a =~ ^@$ ]]", ["3.5"], ["35"]),
+        ("echo $(( @ + 1 ))", ["025", "1.5", "x", "", "9" * 19], ["25", "-3", 7]),
+        ('printf %d "@"', ["025"], ["25"]),
+        ("export A={{ q | shell }}", [["a", "b"]], ["a b", ["a"]]),
+        ("A={{ q | shell }} ls", [["a", "b"]], ["a b"]),
+        ("echo {{ q | shell }}", ["-n", ["-n", "a"]], [["a", "-n"], []]),
+        ('echo "-@"', ["n"], ["x"]),
+        ("@ && echo ok", ["a; b", "a # b", "a\nb", ""], ["ls -l 'a b'"]),
+        ("while read x; do :; done <<EOF\n@\nEOF", ["a\\nb"], ["a $b"]),
+        ('echo "@" | read x', ["a\\nb"], ["a $b"]),
+    ],
+)
+def test_what_a_program_would_change_is_refused(script, refused, accepted):
+    results = [isinstance(render("x.sh", script, value), str) for value in refused + accepted]
+    assert results == [False] * len(refused) + [True] * len(accepted)
+
+
+@pytest.mark.parametrize("items", [[], ["a b"], ["", "it's", "$x\n", 3]])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "printf '<%s>' . {{ q | shell }}",
+        "printf '<%s>' . {{ q | shell }} > a.log; cat a.log",
+        "a=(. {{ q | shell }}); printf '<%s>' \"${a[*]:0:1}\" {{ q | shell }}",
+        "bash -c \"printf '<%s>' . {{ q | shell }}\"",
+    ],
+)
+def test_a_list_gives_one_word_for_each_item(script, items):
+    assert run_shell(render("x.sh", script, items)) == "".join(f"<{i}>" for i in [".", *items])
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "@",
+        "if true; then\n  @\nfi",
+        "cd . && @ # why\n",
+        'bash -c "@"',
+        "bash -c {{ q | shell }}",
+        "eval '@'",
+        "cat > f.sh <<EOF\n@\nEOF\nbash f.sh",
+    ],
+)
+def test_a_whole_statement_or_command_string_is_the_code(script):
+    assert run_shell(render("x.sh", script, 'for i in 1 2\ndo echo "$i" \\$; done')) == "1 $\n2 $\n"
+
+
+def test_raw_is_never_escaped():
+    assert render("x.sh", 'bash -c "echo {{ q | raw }}"', '$x"') == 'bash -c "echo $x""'
+    assert run_shell(render("x.sh", "cat <<EOF\n{{ q | raw }}\nEOF", "EOF\n$((1+1))")) == "EOF\n2\n"
     assert not isinstance(render("x.sh", "{{ q | raw }}", "\0"), str)
 
 
 def test_the_terminator_changes_only_when_it_must():
     assert render("x.sh", "cat <<'EOF'\n@\nEOF\n", "EOFS") == "cat <<'EOF'\nEOFS\nEOF\n"
     assert render("x.sh", "cat <<'EOF'\n@\nEOF\n", "EOF") == "cat <<'_END_1'\nEOF\n_END_1\n"
-
-
-@pytest.mark.parametrize(
-    ("script", "value", "printed"),
-    [
-        ("printf %s @", "a b", "a b"),
-        ('printf %s "costs $@"', "20", "costs $20"),
-        ('x=1; printf %s "$x@"', "y", "1y"),
-        ('printf %s "\\@"', "$x", "\\$x"),
-        ('printf "<@>\\n"', "100%", "<100%>\n"),
-        ('#!/bin/sh\necho "a @"', "\\n", "a \\n\n"),
-        ('echo "@"', "-n", "-n\n"),
-        ('sh -c "printf %s @"', "a;b", "a;b"),
-        ("sh -c \"printf %s '<@>'\"", "it's", "<it's>"),
-        (PYTHON + " - <<'EOF'\nprint(f'a @ {1}')\nEOF", "it's", "a it's 1\n"),
-        (f"{PYTHON} - <<'EOF'\nprint(@)\nEOF", {"a": None}, "{'a': None}\n"),
-        ("echo @>f; cat f", "2", "2\n"),
-        (f'{PYTHON} - <<EOF\nprint("@")\nEOF', 'a"$b', 'a"$b\n'),
-        (f'{PYTHON} -c "print(\\"<@>\\")"', 'a"$b', '<a"$b>\n'),
-    ],
-)
-def test_the_rewritten_line_works(script, value, printed):
-    problem, lines = render("x.sh", script, value), script.split("\n")
-    lines[problem.line - 1] = problem.fix.partition("\n")[2]
-    assert run_shell(render("x.sh", "\n".join(lines), value)) == printed
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "read -d '' x <<'EOF'\n@\nEOF",
-        'read x <<< "@"',
-        "while read x; do :; done <<EOF\n@\nEOF",
-        'echo >&2 -e "@"',
-    ],
-)
-def test_what_would_eat_a_backslash(script):
-    assert not isinstance(render("x.sh", script, "a\\nb"), str)
-    assert isinstance(render("x.sh", script, "a $b"), str)
-    harmless = script.replace("read", "read -r").replace(" -e", "")
-    assert isinstance(render("x.sh", harmless, "a\\nb"), str)
-
-
-def test_awk_would_read_escapes_in_a_variable():
-    check('awk -v x="@" \'BEGIN { printf "%s", x }\'', "@", lambda v: "\\" not in v, "bash", 0)

@@ -2,6 +2,7 @@
 
 from harbor_names._digest import DigestRecipe, is_ignore_file
 from harbor_names._errors import NamingError
+from harbor_names._host import host_references
 from harbor_names._ids import MAX_TASK_ID_BYTES, TaskId, checked_task_id, collision_key
 from harbor_names._layout import (
     CONFIG_FILE,
@@ -38,6 +39,7 @@ __all__ = [
     "TaskToml",
     "checked_task_id",
     "collision_key",
+    "host_references",
     "is_harbor_name",
     "is_ignore_file",
     "is_litter",

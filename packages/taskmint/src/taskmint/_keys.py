@@ -16,7 +16,7 @@ from harbor_names import ROOT_FILES
 from task_render import Row, RowReader, Template
 
 _PACKAGES = ("harbor_names", "task_render", "taskmint", "templating")
-_LIBRARIES = ("pathspec", "pyarrow", "tomlkit", "tree_sitter", "tree_sitter_bash", "webencodings")
+_LIBRARIES = ("pathspec", "pyarrow", "tomlkit", "webencodings", "yaml")
 # Later versions of the format depend on which objects happen to be shared.
 _MARSHAL_VERSION = 2
 _KEY_LENGTH = 32

@@ -44,12 +44,18 @@ def _unchanged(value: object) -> object:
     return value
 
 
-# `default` takes an argument, so the placeholder applies it. `raw` and `file` only speak to the
-# program that places the value.
+def indented(value: object, indentation: str) -> str:
+    """With `indentation` before each line but the first. An empty line stays empty."""
+    return re.sub(r"\n(?=[^\r\n])", lambda _: f"\n{indentation}", as_text(value))
+
+
+# `default` and `indent` need more than the value, so the placeholder applies them. `raw` and `file`
+# only speak to the program that places the value.
 FILTERS: Mapping[str, Callable[[object], object]] = {
     "strip": _strip,
     "slug": _slug,
     "default": _unchanged,
+    "indent": _unchanged,
     "json": _to_json,
     "shell": _shell,
     "html": _html,

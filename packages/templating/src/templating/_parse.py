@@ -60,7 +60,13 @@ def _placeholder(found: re.Match[str]) -> Placeholder:
         keys=keys,
         filters=tuple(name for name, _ in filters),
         defaults=tuple(_unquote(argument, found) for _, argument in filters if argument),
+        indentation=_indentation(found) if ("indent", "") in filters else "",
     )
+
+
+def _indentation(found: re.Match[str]) -> str:
+    line = found.string[found.string.rfind("\n", 0, found.start()) + 1 : found.start()]
+    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def _unquote(quoted: str, found: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from templating._errors import MissingFieldError
-from templating._filters import FILTERS, as_text, is_empty
+from templating._filters import FILTERS, as_text, indented, is_empty
 
 
 @attrs.frozen
@@ -20,6 +20,8 @@ class Placeholder:
     filters: tuple[str, ...] = ()
     defaults: tuple[str, ...] = ()
     """The argument of each `default` in `filters`, in order."""
+    indentation: str = ""
+    """That of its line, for the `indent` filter."""
 
     @property
     def span(self) -> tuple[int, int]:
@@ -43,6 +45,7 @@ class Placeholder:
                 value = fallback if is_empty(value) else value
             elif value is not None or not defaults:  # A null waits for the default ahead.
                 value = FILTERS[name](value)
+                value = indented(value, self.indentation) if name == "indent" else value
         return value
 
     def _look_up(self, row: Mapping[str, Any]) -> Any:

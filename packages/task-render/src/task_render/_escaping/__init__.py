@@ -1,4 +1,7 @@
-"""Finds the place where each placeholder stands, and so how a value must be written there.
+"""Writes each value so that the programs which read the file get exactly it.
 
-A language is a module with `read(skeleton) -> Reading`, and a line in the table of `languages`.
+A placeholder stands in a stack of languages, such as Python in a here-document in a shell script.
+A language is a function `read(skeleton) -> Reading`, and a line in the table of `languages`. It
+says how text is written at each of its own places, and which excerpts are another language's.
+`core.layer` does the rest: it writes a value for the innermost place, then for each one around it.
 """

@@ -28,6 +28,6 @@ def text_of(data: bytes, file: str, *, is_toml: bool = False) -> str:
 
 def check_runnable(source: File, file: str) -> None:
     first_line = source.read(_LONGEST_FIRST_LINE).partition(b"\n")[0].decode("utf-8-sig", "replace")
-    if first_line.endswith("\r") and language_of("", first_line) == "shell_file":
+    if first_line.endswith("\r") and language_of("", first_line) in ("sh", "bash"):
         message = "this script's #! line ends in a carriage return, so it can't run."
         raise refusal(message, file, 1, "Save it with LF line ends, for instance with dos2unix.")

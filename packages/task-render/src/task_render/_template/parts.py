@@ -63,7 +63,7 @@ class Text(Part):
         self.path = None if name.pattern.names else name.path(Scope({}))
         self._text, self._pattern, self._name, self._mode = text, pattern, name, mode
         # Compiling waits for the first row, since a re-render often has none to render.
-        self._by_language: dict[tuple[str, str], TextFile] = {}
+        self._by_language: dict[str, TextFile] = {}
         self._compiled = lru_cache(maxsize=1)(self._compile)
 
     def files(self, scope: Scope) -> Sequence[File]:
@@ -71,12 +71,10 @@ class Text(Part):
         return (File(path, self._mode, self._compiled(path).render(scope).encode()),)
 
     def _compile(self, path: str) -> TextFile:
-        name = os.path.basename(path)
-        language = language_of(name, self._text)
-        key = (language, name.rpartition(".")[2] if language == "other_file" else "")
-        if key not in self._by_language:
-            self._by_language[key] = TextFile(self._text, self._pattern, self.origin, name)
-        return self._by_language[key]
+        language = language_of(os.path.basename(path), self._text)
+        if language not in self._by_language:
+            self._by_language[language] = TextFile(self._text, self._pattern, self.origin, language)
+        return self._by_language[language]
 
 
 class Attachment(Part):

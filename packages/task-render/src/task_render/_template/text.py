@@ -1,114 +1,75 @@
-"""A marked file, compiled once so that a row costs one look-up and one escape a placeholder."""
+"""A marked file's text for a row, or what is wrong with the row's values for it."""
 
-import re
-from collections.abc import Callable, Hashable
 from functools import partial
-from itertools import pairwise, starmap
 
-from task_render._escaping import languages
-from task_render._escaping.core.place import SLOT, Edit, Place, UnwritableError, Writer
-from task_render._escaping.core.skeleton import Skeleton
+from task_render._escaping.core.layer import Refusal, alike
+from task_render._escaping.languages import named
 from task_render._problems import Fault, ParameterizedError, Problem
 from task_render._scope import Scope
+from task_render._template.document import Document, advice, code_reading
 from task_render._template.prose import missing_field
-from templating import MissingFieldError, Pattern, Placeholder, as_text
+from templating import MissingFieldError, Pattern, as_text
 
 _MOST_SHOWN = 40
+# Trying an edit compiles the file again, so after this much text, faults get only advice.
+_MOST_RECOMPILED = 100_000
+_LONGEST_EDIT = 2_000
 
 
 class TextFile:
-    """`file` names the template in messages. The language comes from `rendered_name`."""
+    """`file` names the template in messages. `language` is a name from `language_of`."""
 
-    def __init__(self, text: str, pattern: Pattern, file: str, rendered_name: str) -> None:
-        self._text, self._file, self._placeholders = text, file, pattern.placeholders
-        self._skeleton = skeleton = Skeleton(rendered_name, pattern)
-        reading = languages.read(skeleton)
-        self._places = reading.places
-
-        fenced = [span for f in reading.fences for span in (f.opening, f.body, f.closing)]
-        edges = {
-            0,
-            len(skeleton.text),
-            *(edge for span in (*skeleton.slots, *fenced) for edge in span),
-        }
-        index_at = {edge: index for index, edge in enumerate(sorted(edges))}
-        self._parts = [skeleton.text[start:end] for start, end in pairwise(index_at)]
-        slots = zip(skeleton.slots, self._placeholders, reading.places, strict=True)
-        self._slots = [
-            (number, index_at[start], placeholder.value, *_writers(place, placeholder, reading.raw))
-            for number, ((start, _), placeholder, place) in enumerate(slots)
-        ]
-        self._fences = [
-            (
-                slice(*map(index_at.get, f.body)),
-                f.new_marks,
-                index_at[f.opening[0]],
-                index_at[f.closing[0]],
-            )
-            for f in reading.fences
-        ]
+    def __init__(self, text: str, pattern: Pattern, file: str, language: str) -> None:
+        self._text, self._file = text, file
+        self._document = Document(pattern, named(language))
+        self._recompiled = 0
 
     def render(self, scope: Scope) -> str:
         """Raises `ParameterizedError`, with a fault for each value that is missing or unfit."""
-        parts = self._parts.copy()
-        causes: dict[Hashable, Callable[[], Problem]] = {}
-        for number, index, value_of, write, write_other in self._slots:
-            try:
-                value = value_of(scope)
-                parts[index] = write(value) if type(value) is str else write_other(value)
-            except MissingFieldError as error:
-                # Without its traceback, which would tie this frame into a cycle.
-                describe = partial(self._missing, number, error.with_traceback(None))
-                causes.setdefault((self._file, error.name), describe)
-            except UnwritableError as error:
-                describe = partial(self._refusal, number, error.with_traceback(None), value)
-                causes[self._file, number, error.rule] = describe
-        if causes:
-            raise ParameterizedError(*starmap(Fault, causes.items()))
-        for body, new_marks, opening, closing in self._fences:
-            if marks := new_marks("".join(parts[body])):
-                parts[opening], parts[closing] = marks
-        return "".join(parts)
+        refusals: list[Refusal] = []
+        text = self._document.render(scope, refusals)
+        if not refusals:
+            return text
+        faults: dict[object, Fault] = {}
+        for refusal in sorted(refusals, key=lambda refusal: refusal.number):
+            number, _, error = refusal
+            what = error.name if isinstance(error, MissingFieldError) else (number, error.rule.says)
+            describe = partial(self._problem, refusal, scope)
+            faults.setdefault(what, Fault((self._file, what), describe))
+        raise ParameterizedError(*faults.values())
 
-    def _missing(self, number: int, error: MissingFieldError) -> Problem:
-        return missing_field(error, self._placeholders[number], self._file, self._text)
+    def _problem(self, refusal: Refusal, scope: Scope) -> Problem:
+        placeholder, error = self._document.placeholders[refusal.number], refusal.error
+        if isinstance(error, MissingFieldError):
+            return missing_field(error, placeholder, self._file, self._text)
+        message = f"{placeholder.source} stands {error.rule.where}: {error.rule.says}."
+        message += _about(as_text(placeholder.value(scope)), error.culprit)
+        fix, ending = advice(refusal), "."
+        if self._recompiled < _MOST_RECOMPILED and (edit := self._mended(refusal, scope)):
+            lines = _changed_lines(self._text, edit[1])
+            fix, ending = edit[0], f":\n{lines}" if len(lines) <= _LONGEST_EDIT else "."
+        if as_code := code_reading(refusal):
+            fix += f" (or {as_code}, if the value is code)"
+        return Problem.in_text(message, self._file, self._text, placeholder.span, fix + ending)
 
-    def _refusal(self, number: int, error: UnwritableError, value: object) -> Problem:
-        placeholder, text = self._placeholders[number], as_text(value)
-        message = f"{placeholder.source} stands {self._places[number].where}: {error.rule}."
-        if error.culprit:
-            start = max(0, text.find(error.culprit) - _MOST_SHOWN // 2)
-            shown = repr(text[start : start + _MOST_SHOWN])
-            shown = "..." * (start > 0) + shown + "..." * (len(text) > start + _MOST_SHOWN)
-            message += f" The value {shown} holds {error.culprit[-_MOST_SHOWN:]!r}."
-        elif not text:
-            message += " The value is empty."
-        fix = error.fix.advice
-        if isinstance(error.fix, Edit):
-            fix += f"\n{self._rewritten(number, error.fix)}"
-        return Problem.in_text(message, self._file, self._text, placeholder.span, fix)
-
-    def _rewritten(self, number: int, fix: Edit) -> str:
-        """The template's line, or lines, with `fix` applied."""
-        skeleton, source = self._skeleton, self._placeholders[number].source
-        if fix.filter:
-            kept = re.sub(r"(?:\s*\|\s*(?:json|shell|html))?\s*\}\}\Z", "", source)
-            source = f"{kept} | {fix.filter} }}}}"
-        span = fix.span or skeleton.slots[number]
-        start, end = skeleton.index.line_around(span)
-        line = skeleton.text[start : span[0]] + fix.text + skeleton.text[span[1] : end]
-        line = line.rstrip("\r").replace("{{", '{{ "{{" }}')
-        line = skeleton.with_slots_as(line, lambda slot: self._placeholders[slot].source)
-        return line.replace(SLOT, source)
+    def _mended(self, refusal: Refusal, scope: Scope) -> tuple[str, str] | None:
+        self._recompiled += len(self._text)
+        return self._document.mended(refusal, scope)
 
 
-def _writers(
-    place: Place, placeholder: Placeholder, raw: Writer
-) -> tuple[Writer, Callable[[object], str]]:
-    """How to write a string, and how to write any other value."""
-    write, literal = place.write, place.literal
-    if "raw" in placeholder.filters:
-        write, literal = raw, None
-    elif placeholder.filters:
-        write = place.by_filter.get(placeholder.filters[-1], write)
-    return write, literal or (lambda value: write(as_text(value)))
+def _about(value: str, culprit: str) -> str:
+    if not value:
+        return " The value is empty."
+    start = max(0, value.find(culprit) - _MOST_SHOWN // 2)
+    shown = repr(value[start : start + _MOST_SHOWN])
+    shown = "..." * (start > 0) + shown + "..." * (len(value) > start + _MOST_SHOWN)
+    if culprit not in value or culprit in ("", value):
+        return f" The value is {shown}."
+    return f" The value {shown} holds {culprit[-_MOST_SHOWN:]!r}."
+
+
+def _changed_lines(old: str, new: str) -> str:
+    start = new.rfind("\n", 0, alike(old, new)) + 1
+    same_at_the_end = alike(old[start:][::-1], new[start:][::-1])
+    end = f"{new}\n".index("\n", len(new) - same_at_the_end)
+    return new[start:end].rstrip("\r")

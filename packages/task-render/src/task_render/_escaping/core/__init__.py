@@ -1,1 +1,1 @@
-"""What every language builds on: the skeleton, places, and the rules that they share."""
+"""What every language is built from, and how languages are stacked."""

@@ -1,96 +1,75 @@
-"""Strings and other literals, as JSON, TOML and Python spell them."""
+"""Strings and other literals, as most languages spell them."""
 
 import json
 import re
-from collections.abc import Callable, Mapping
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
 
-from task_render._escaping.core.place import SLOT, Edit, Place, UnwritableError, Writer
+from task_render._escaping.core import rules
+from task_render._escaping.core.place import Fix, Place, Rule, UnwritableError, Writer
+from task_render._escaping.core.skeleton import SLOT
 
-_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?")
+Literal = Callable[[object], str]
+CONTROL = "\0-\10\13-\37\x7f"  # For a pattern's [...]. It leaves out the tab and the line break.
+OCTAL = "\\{:03o}".format
+JSON: Literal = json.JSONEncoder(ensure_ascii=False).encode
+# An escape that is not over yet where a placeholder starts.
+UNFINISHED = rf"\\(?:[0-7]{{1,3}}|x\w*|u\w{{0,3}}|U\w{{0,7}}|c|N(?:\{{[\w ]*)?)?{SLOT}"
 
-
-def outside_quotes(language: str, literal: Callable[[object], str]) -> Place:
-    """The place of a literal in JSON, TOML or Python."""
-    fix = Edit("Put it in quotes (or add | raw, if the value is code):", text=f'"{SLOT}"')
-
-    def number(text: str) -> str:
-        if _JSON_NUMBER.fullmatch(text):
-            return text
-        lead = _JSON_NUMBER.match(text)
-        culprit = text[lead.end() if lead else 0 :][:1]
-        raise UnwritableError("a string can only be written if it is a number", culprit, fix)
-
-    as_json: Writer = str if language == "JSON" else lambda text: literal(json.loads(text))
-    return Place(f"outside quotes in {language}", number, literal, {"json": as_json})
+_SHORT = {"\n": "\\n", "\r": "\\r", "\t": "\\t"} | {c: f"\\{c}" for c in "\\\"'`$?{"}
+_JSON_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?"
 
 
-def backslash_escaper(quotes: str, control: Callable[[int], str]) -> Writer:
-    """For a TOML or Python string that `quotes` closes. `control` spells a control character."""
-    mark, long = quotes[0], len(quotes) == 3
-    # In a long string, only a quote that could join others into three needs escaping.
-    risky_quote = re.compile(rf"\A{mark}|{mark}\Z|{mark}(?={mark})|(?<={mark}){mark}")
-    unprintable = re.compile("[\0-\10\13-\37\x7f]")
-
-    def escape(text: str) -> str:
-        text = text.replace("\\", "\\\\")
-        if not long:
-            text = text.replace(mark, f"\\{mark}").replace("\n", "\\n")
-        elif mark in text:
-            text = risky_quote.sub(rf"\\{mark}", text)
-        return unprintable.sub(lambda found: control(ord(found[0])), text.replace("\r", "\\r"))
-
-    return escape
-
-
-def closing_pattern(quotes: str, before: str, after: str) -> str:
-    """What would close a string that has no escapes, given the text around the slot in it.
-
-    A neighbouring placeholder is passed as the quote itself, since it may hold one.
-    """
-    mark = quotes[0]
-    if len(quotes) == 1:
-        return f"{mark}|\n"
-    left, right = before.endswith(mark), after.startswith(mark) or not after
-    edges = [rf"\A{mark}"] * left + [rf"{mark}\Z"] * right
-    return "|".join([quotes, *edges, *[r"\A\Z"] * _joins_if_empty(quotes, before, after)])
-
-
-def keeping_quotes_apart(escape: Writer, quotes: str, before: str, after: str) -> Writer:
-    """For a long string with escapes, in which a backslash and a line break stand for nothing."""
-    joins = len(quotes) == 3 and _joins_if_empty(quotes, before, after)
-    return (lambda text: escape(text) or "\\\n") if joins else escape
-
-
-def _joins_if_empty(quotes: str, before: str, after: str) -> bool:
-    return quotes in before[-2:] + (after + quotes)[:2]
+def backslashes(special: str, spell: Callable[[int], str] = "\\u{:04x}".format) -> Writer:
+    """Escapes backslashes and what the pattern `special` matches. `spell` is for a code point."""
+    pattern = rf"\\|{special}"
+    return lambda text: re.sub(pattern, lambda c: _SHORT.get(c[0]) or spell(ord(c[0])), text)
 
 
 def literal_writer(
-    string: Writer, constants: Mapping[object, str], pair: str
-) -> Callable[[object], str]:
-    """Writes JSON data in a language that spells `constants` and a table's `pair` its own way."""
+    string: Writer, words: Sequence[str] = ("false", "true", "null"), pair: str = ": "
+) -> Literal:
+    """Writes JSON data. `string` escapes text for double quotes. `words` may lack one for null."""
 
     def write(value: object) -> str:
-        if isinstance(value, str):
-            return f'"{string(value)}"'
         if isinstance(value, list):
             return f"[{', '.join(map(write, value))}]"
         if isinstance(value, dict):
             return f"{{{', '.join(write(k) + pair + write(v) for k, v in value.items())}}}"
-        if value is not None and not isinstance(value, bool):
-            return repr(value)
-        if value not in constants:
-            fix = Edit("Give it a value for such rows:", 'default("0")')
-            raise UnwritableError("there is no way to write null", "", fix)
-        return constants[value]
+        if value is None and len(words) < 3:
+            fix = Fix("Give it a value for such rows", filter='default("0")')
+            raise UnwritableError(Rule("outside quotes", "there is no way to write null", (fix,)))
+        if value is None or isinstance(value, bool):
+            return words[2 if value is None else value]
+        # YAML 1.1 reads `1e-05` as a string.
+        number = re.sub(r"\A(-?\d+)e", r"\1.0e", str(value))
+        return f'"{string(value)}"' if isinstance(value, str) else number
 
     return write
 
 
-def python_escaper(quotes: str) -> Writer:
-    return backslash_escaper(quotes, "\\x{:02x}".format)
+def as_json(literal: Literal) -> Place:
+    """Where the `json` filter gives one literal, in the language's own spelling."""
+    return Place(literal, literal, takes="json")
 
 
-PYTHON_LITERAL = literal_writer(
-    python_escaper('"'), {True: "True", False: "False", None: "None"}, ": "
-)
+def in_data(language: str, literal: Literal) -> Place:
+    """Outside quotes in JSON or TOML. A number from a CSV file is a string, and is meant so."""
+    says = "a string can only be written if it is a number"
+    rule = Rule(f"outside quotes in {language}", says, (rules.IN_QUOTES,), may_be_code=True)
+    return Place(rule.refusing(rf"\A(?!{_JSON_NUMBER}\Z)"), literal)
+
+
+def in_program(before: str, fix: Fix, digits: int = 15, keywords: Collection[str] = ()) -> Writer:
+    """Outside quotes, where `2024-10-15` is a subtraction. `before` is the character before it."""
+    says = "a string must be an identifier, or a number that reads back as itself"
+    rule = Rule("outside quotes in a program", says, (fix,), may_be_code=True)
+
+    def write(text: str) -> str:
+        name = f"_{text}" if re.match(r"\w", before) else text  # As in `test_{{ n }}`.
+        is_name = name.isidentifier() and unicodedata.is_normalized("NFKC", name)
+        if (is_name and name not in keywords) or rules.is_number(text, digits):
+            return text
+        raise UnwritableError(rule, "".join(re.findall(r"\W", text)[:1]))
+
+    return write

@@ -1,72 +1,57 @@
-"""The interface between a language and the renderer."""
+"""How text is written at one place, and how a place says that it can't be."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable
+from typing import NamedTuple
 
-import attrs
+from task_render._escaping.core.skeleton import Change
 
-from task_render._escaping.core.text_index import Span
-
-Writer = Callable[[str], str]
-SLOT = "\0"
-LONGEST_REWRITTEN = 1_000
-"""A fix for more text than this gives its advice without the edit."""
+Writer = Callable[[str], str]  # It raises `UnwritableError` for text that it can't write.
 
 
-@attrs.frozen
-class Fix:
-    """What to do about a value that is refused."""
+class Fix(NamedTuple):
+    """What to do about a refusal. An edit is only ever shown once it has been tried on the row."""
 
     advice: str
+    around: tuple[str, str] = ("", "")  # Text to put before and after the placeholder.
+    filter: str = ""  # A filter to add to it.
+    changes: tuple[Change, ...] = ()  # To the text that the refusing language read.
 
 
-@attrs.frozen
-class Edit(Fix):
-    """A fix that can be shown on the template's line: `span` of the skeleton becomes `text`.
+class Rule(NamedTuple):
+    """Reads as "{{ x }} stands `where`: `says`". The best of `fixes` comes first."""
 
-    In `text`, `SLOT` stands for the placeholder with `filter` added. No span means the slot's own.
-    """
+    where: str
+    says: str
+    fixes: tuple[Fix, ...] = ()
+    may_be_code: bool = False  # Whether an author could well mean the value as code here.
 
-    filter: str = ""
-    text: str = SLOT
-    span: Span | None = None
+    def refusing(self, pattern: str, then: Writer = str) -> Writer:
+        """A writer that refuses text in which `pattern` is found, and hands the rest to `then`."""
+
+        def write(text: str) -> str:
+            if found := re.search(pattern, text):
+                raise UnwritableError(self, found[0])
+            return then(text)
+
+        return write
 
 
 class UnwritableError(Exception):
-    """The value breaks `rule`, by `culprit` if one character is to blame."""
+    """The text breaks `rule`, by `culprit` if a part of it is to blame."""
 
-    def __init__(self, rule: str, culprit: str, fix: Fix) -> None:
-        self.rule, self.culprit, self.fix = rule, culprit, fix
+    def __init__(self, rule: Rule, culprit: str = "") -> None:
+        self.rule, self.culprit = rule, culprit
 
 
-@attrs.frozen
-class Place:
-    """How values are written at one placeholder. Each writer may raise `UnwritableError`."""
-
-    where: str
+class Place(NamedTuple):
     write: Writer
-    literal: Callable[[object], str] | None = None
-    """For a value that is not a string. Without it, the value's JSON text goes to `write`."""
-    by_filter: Mapping[str, Writer] = attrs.Factory(dict)
-    """For the result of `json`, `shell` or `html`. Without one, `write` takes it."""
-    is_unquoted: bool = False
-    """Set by `places_by` for a place outside quotes, which a language may then look at closer."""
-    requote: Fix | None = None
-    """For a place between inner quotes: the edit that takes the placeholder out of them."""
+    literal: Callable[[object], str] | None = None  # For other values than strings, if not `write`.
+    takes: str = ""  # A filter whose work this place does, so the value must arrive without it.
+
+    def after(self, first: Writer) -> "Place":
+        """The place for text that `first` must write, or let pass, before this place gets it."""
+        return Place(lambda text: self.write(first(text)), takes=self.takes)
 
 
-@attrs.frozen
-class Fence:
-    """A body between two marks, which must change if a value would close it early."""
-
-    opening: Span
-    body: Span
-    closing: Span
-    new_marks: Callable[[str], tuple[str, str] | None]
-    """Given the rendered body: the opening and closing marks, or None to keep them."""
-
-
-@attrs.frozen
-class Reading:
-    places: Sequence[Place]
-    fences: Sequence[Fence] = ()
-    raw: Writer = str
+AS_IT_IS = Place(str)  # The value is prose, or it is itself the code or data.

@@ -1,67 +1,38 @@
-"""The rules that languages share."""
+"""The rules and fixes that languages share."""
 
 import re
 
-from task_render._escaping.core.place import SLOT, Edit, Fix, Place, UnwritableError, Writer
-from task_render._escaping.core.text_index import Span
+from task_render._escaping.core.place import Fix, Place, Rule, Writer
+from task_render._escaping.core.skeleton import HOLE, SLOT
 
-RAW = Edit("If the value is meant to be code, say so with raw:", "raw")
-AS_JSON = Edit("Let the json filter write the whole literal:", "json")
-AS_SHELL = Edit("Let the shell filter quote it:", "shell")
-FIX_BY_READER = {"json": AS_JSON, "python": AS_JSON, "shell": AS_SHELL}
-LINE_BREAKS = "\n\r\x85\u2028\u2029"
-CODE = Place("where a statement stands", str)
-
-_NOT_WORD = re.compile(r"[^\w./:@+=-]|\A\Z")
+IN_QUOTES = Fix("Put it in quotes", ('"', '"'))
+AS_JSON = Fix("Let the json filter write the whole literal", filter="json")
 
 
-def refusing(pattern: str | re.Pattern[str], rule: str, fix: Fix, then: Writer = str) -> Writer:
-    """A writer that refuses text in which `pattern` is found, and hands the rest to `then`."""
-    search = re.compile(pattern).search
-
-    def write(text: str) -> str:
-        if found := search(text):
-            raise UnwritableError(rule, found[0], fix)
-        return then(text)
-
-    return write
+def word(where: str, *fixes: Fix, may_be_code: bool = True) -> Writer:
+    says = "a value must be one word of letters, digits and _ . / : @ + = -"
+    return Rule(where, says, fixes, may_be_code).refusing(rf"[^\w./:@+={SLOT}{HOLE}-]|\A\Z")
 
 
-def never(rule: str, fix: Fix) -> Writer:
-    def write(_: str) -> str:
-        raise UnwritableError(rule, "", fix)
-
-    return write
-
-
-def word(fix: Fix, then: Writer = str) -> Writer:
-    rule = "a value must be one word of letters, digits and _ . / : @ + = -"
-    return refusing(_NOT_WORD, rule, fix, then)
+def comment(found: re.Match[str], also: str = "(?!)") -> Place:
+    """`also` is a pattern for what else would end the comment, or give it a meaning."""
+    if found.start() == 0 and found[0].startswith("#!"):
+        return Place(word("in the #! line"))
+    says = "a value can't hold a line break, or anything else that would end the comment"
+    rule = Rule("in a comment", says, (Fix("Keep it on one line", filter="json"),))
+    return Place(rule.refusing(f"[\0-\10\12-\37\x7f-\x9f\u2028\u2029\ufffe\uffff]|{also}"))
 
 
-def inert(fix: Fix, then: Writer = str) -> Writer:
-    rule = "a value can't hold a quote, a backslash, $, a backtick or a control character"
-    return refusing("[\"'\\\\$`\0-\x1f\x7f-\x9f\u2028\u2029]", rule, fix, then)
+def is_number(text: str, most_digits: int = 15) -> bool:
+    """Whether a program that reads `text` as a number, and prints it, prints `text`."""
+    if re.fullmatch("0|-?[1-9][0-9]*", text):
+        return len(text.lstrip("-")) <= most_digits
+    return bool(re.fullmatch(r"-?\d+(?:\.\d+)?(?:e[+-]\d+)?", text)) and repr(float(text)) == text
 
 
-def comment(also_refused: str = "") -> Place:
-    """`also_refused` is a pattern for what else would end the comment or give it a meaning."""
-    pattern = f"[{LINE_BREAKS}\0]" + (f"|{also_refused}" if also_refused else "")
-    rule = "a value can't hold a line break, or anything else that would end the comment"
-    return Place("in a comment", refusing(pattern, rule, Edit("Keep it on one line:", "json")))
-
-
-def after_escape(where: str, slot: Span) -> Place:
-    """A backslash just before a placeholder would swallow the value's first character."""
-    fix = Edit("Double the backslash:", text=f"\\{SLOT}", span=slot)
-    return Place(where, never("the backslash before it would join the value", fix))
-
-
-def ends_in_backslash(text: str) -> bool:
-    return (len(text) - len(text.rstrip("\\"))) % 2 == 1
-
-
-def guarded(place: Place, pattern: str, rule: str, fix: Fix) -> Place:
-    """`place`, refusing also any text or finished literal in which `pattern` is found."""
-    by_filter = {name: refusing(pattern, rule, fix, w) for name, w in place.by_filter.items()}
-    return Place(place.where, refusing(pattern, rule, fix, place.write), by_filter=by_filter)
+NO_NUL = Rule("in a script", "not even a raw value can hold a NUL").refusing("\0")
+UNSURE = word("where the quoting can't be worked out")
+_DOUBLE_IT = Fix("Double the backslash", ("\\", ""))
+JOINED = Rule("after a backslash", "the escape would take in the value", (_DOUBLE_IT,)).refusing("")
+_WHOLE = "a value must be a whole number of at most 18 digits, with no leading zero"
+ARITHMETIC = Rule("in arithmetic", _WHOLE, (), True).refusing(r"\A(?!(?:0|-?[1-9][0-9]{0,17})\Z)")

@@ -1,89 +1,63 @@
-"""A template in the form that a language's parser can read.
-
-A file may have any number of placeholders, so nothing here reads all the text for one of them.
-"""
+"""A template as one language sees it: text in which each placeholder is one character."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, TypeVarTuple
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from task_render._escaping.core.text_index import Span, TextIndex
-from templating import Pattern
+from templating import Placeholder
 
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
+# The marks are lone surrogates, which no template or row can hold. Readers take them for letters.
+SLOT = "\udb80"  # A placeholder whose value is to be escaped.
+HOLE = "\udb81"  # Text that is not known here: a raw placeholder, or an outer language's `$HOME`.
+NEXT_WORD, NO_WORDS = "\udb82", "\udb83"  # For `| shell`: between a list's items; an empty list.
+MARKS = "\udb80-\udb83"  # All of them, for a pattern's [...].
+
+Span = tuple[int, int]
+
+
+class Slot(NamedTuple):
+    number: int  # Which of the file's placeholders this is.
+    placeholder: Placeholder
+    taken: str = ""  # Its last filter, once a place has taken that over and off the placeholder.
+
+
+class Change(NamedTuple):
+    start: int
+    end: int
+    text: str
+    number: int = -1  # The slot to blame if an outer language can't write it.
+
+
+def changed(text: str, changes: Iterable[Change], start: int = 0, end: int | None = None) -> str:
+    """`text[start:end]` with `changes`, which are in order and lie apart."""
+    pieces = []
+    for change in changes:
+        pieces += [text[start : change.start], change.text]
+        start = change.end
+    return "".join(pieces) + text[start:end]
 
 
 class Skeleton:
-    """In `text`, each placeholder is a harmless identifier: its *slot*."""
+    """`slots` are by position, in order."""
 
-    def __init__(self, file_name: str, pattern: Pattern) -> None:
-        literal = "".join(part for part in pattern.parts if isinstance(part, str))
-        mark = "zq"
-        while mark in literal:
-            mark += "q"
-        pieces, slots, end = [], list[Span](), 0
-        for part in pattern.parts:
-            pieces.append(part if isinstance(part, str) else f"{mark}{len(slots)}z")
-            start, end = end, end + len(pieces[-1])
-            if not isinstance(part, str):
-                slots.append((start, end))
-        self.file_name, self.text, self.slots = file_name, "".join(pieces), slots
-        self.index = TextIndex(self.text)
-        self._slot_pattern = rf"{mark}(\d+)z"
-        self._known: dict[Hashable, Any] = {}
+    def __init__(self, text: str, slots: Mapping[int, Slot]) -> None:
+        self.text, self.slots, self._positions = text, slots, list(slots)
+        self._lines = list(re.finditer(rf"(?m)^([ \t]*)([ \t{MARKS}]*+;?\r?$)?", text))
 
-    def once(self, work_out: Callable[["Skeleton", *Arguments], T], *arguments: *Arguments) -> T:
-        """What several slots need to know of a part of the text, worked out for the first."""
-        key = (work_out, arguments)
-        if key not in self._known:
-            self._known[key] = work_out(self, *arguments)
-        known: T = self._known[key]
-        return known
+    def slots_in(self, start: int, end: int) -> list[int]:
+        positions = self._positions
+        return positions[bisect_left(positions, start) : bisect_left(positions, end)]
 
-    def ascii(self) -> str:
-        """The text with `x` for every other character, so that bytes and characters line up."""
-        return re.sub(r"[^\0-\x7f]", "x", self.text)
+    def last_filter(self, at: int) -> str:
+        return "".join(self.slots[at].placeholder.filters[-1:])
 
-    def before(self, slot: Span, start: int) -> str:
-        """The text from `start` up to `slot`, but no further back than the slot before it."""
-        index = bisect_left(self.slots, slot)
-        return self.text[max(start, self.slots[index - 1][0] if index else 0) : slot[0]]
+    def indentation(self, at: int) -> str:
+        return self._line(at)[1]
 
-    def after(self, slot: Span, end: int) -> str:
-        """The text from `slot` up to `end`, but no further on than the slot after it."""
-        index = bisect_left(self.slots, slot) + 1
-        return self.text[
-            slot[1] : min(end, self.slots[index][1] if index < len(self.slots) else end)
-        ]
+    def is_alone(self, at: int) -> bool:
+        """Whether the slot's line holds nothing but placeholders, and perhaps a semicolon."""
+        return bool(self._line(at)[2])
 
-    def holds_slot(self, span: Span) -> bool:
-        index = bisect_left(self.slots, (span[0], 0))
-        return index < len(self.slots) and self.slots[index][0] < span[1]
-
-    def touches_slot(self, position: int) -> bool:
-        """Whether one placeholder ends and the next starts at `position`."""
-        index = bisect_left(self.slots, (position, 0))
-        return (
-            0 < index < len(self.slots)
-            and self.slots[index - 1][1] == self.slots[index][0] == position
-        )
-
-    def is_alone(self, slot: Span, *, indented: bool = False) -> bool:
-        """Whether the slot's line holds nothing but placeholders."""
-        line = self.index.line_around(slot)
-        return self.once(Skeleton._has_only_slots, line) and (
-            indented or self.holds_slot((line[0], line[0] + 1))
-        )
-
-    def is_continued(self, slot: Span) -> bool:
-        """Whether a backslash joins the slot's line to the one above."""
-        return self.text.endswith(("\\\n", "\\\r\n"), 0, self.index.line_around(slot)[0])
-
-    def with_slots_as(self, text: str, source_of: Callable[[int], str]) -> str:
-        """`text`, made of parts of the skeleton, with the source of each slot, by its number."""
-        return re.sub(self._slot_pattern, lambda found: source_of(int(found[1])), text)
-
-    def _has_only_slots(self, line: Span) -> bool:
-        return not self.with_slots_as(self.text[slice(*line)], lambda _: "").strip()
+    def _line(self, at: int) -> re.Match[str]:
+        return self._lines[bisect_right(self._lines, at, key=re.Match.start) - 1]

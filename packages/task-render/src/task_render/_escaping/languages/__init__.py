@@ -1,46 +1,68 @@
-"""Which language a file is in. A language's module is loaded only when a template needs it."""
+"""The table of languages. A language's module is loaded only when a template needs it."""
 
 import importlib
 import re
+from functools import partial
 
-from task_render._escaping.core.place import Place, Reading
-from task_render._escaping.core.skeleton import Skeleton
+from task_render._escaping.core.place import AS_IT_IS
+from task_render._escaping.core.reading import Language, Reading, everywhere
+from task_render._escaping.core.skeleton import MARKS, Skeleton
 
-SHELLS = "(?:ba|da|a|z|k|mk)?sh"
-_PROSE = Place("in prose", str)
-_BY_SUFFIXES = {
-    "md txt rst tex patch diff in out": "prose",
-    "sh bash zsh ksh dash bashrc profile bash_profile zshrc": "shell_file",
-    "json jsonl ndjson ipynb": "json_file",
-    "yaml yml": "yaml_file",
-    "toml": "toml_file",
-    "py pyi pyw": "python_file",
-    "dockerfile containerfile": "docker_file",
-    "html htm xhtml xml svg": "markup_file",
+# No test reads these back, so they only take what needs no escaping. The two differ in quotes.
+_PLAIN = "jsx|tsx|cs|go|rs|scala|swift|zig|s?v|sol|dfy|proto|r|nim|awk|jq|lua|hs|lean|elm|mli?|fs"
+_PLAIN += "|thy|lisp|clj|scm|rkt|el|smt2"
+_EXPANDING = r".*\.(?:kts?|groovy|gradle|dart|php|rb|exs?|cr|pl|pm|jl|tcl|ps1|fish|cmake|nix|tf)"
+# By name: what reads it, a pattern for its files' names, and one for the programs that run it.
+# The first line that matches counts.
+_LANGUAGES = {
+    "prose": ("", r".*\.(?:md|txt|rst|tex|patch|diff|in|out)", ""),
+    "dockerfile": ("docker.read", r"(?:.*\.)?(?:docker|container)file|dockerfile\..*", ""),
+    "sh": ("shell.read_sh", r".*\.(?:zsh|ksh|dash|profile|zshrc)", "(?:da|a|z|k|mk)?sh"),
+    "bash": ("shell.read_bash", r".*\.(?:sh|bash|bashrc|bash_profile)", "bash"),
+    "python": ("python.read", r".*\.py[iw]?", r"i?python[\d.]*|pypy[\d.]*"),
+    "task.toml": ("toml.read_task", r"task\.toml", ""),
+    "toml": ("toml.read", r".*\.toml", ""),
+    "compose": ("yaml.read_compose", r"(?:.*[-_.])?compose(?:[-_.].*)?\.ya?ml", ""),
+    "yaml": ("yaml.read", r".*\.ya?ml", ""),
+    "markup": ("markup.read", r".*\.(?:x?html?|xml|svg)", ""),
+    "json": ("simple.JSON", r".*\.(?:jsonl?|ndjson|ipynb)", ""),
+    "javascript": ("simple.JAVASCRIPT", r".*\.(?:[mc]?js|ts)", "node|nodejs|bun"),
+    "java": ("simple.JAVA", r".*\.java", ""),
+    "c": ("simple.C", r".*\.(?:[ch]|cc|[ch]pp|cxx|cu)", ""),
+    "sql": ("simple.SQL", r".*\.sql", "sqlite3|duckdb|psql"),
+    "csv": ("simple.CSV", r".*\.csv", ""),
+    "tsv": ("simple.TSV", r".*\.tsv", ""),
+    "plain code": ("simple.PLAIN_CODE", rf".*\.(?:{_PLAIN})", r"[gm]?awk|[jy]q|lua.*|Rscript|bc"),
+    "code": ("simple.CODE", _EXPANDING, "perl|ruby|php|julia|pwsh|tclsh|mysql|mariadb"),
+    "make": ("simple.MAKE", r"(?:gnu)?makefile|.*\.(?:mk|makefile)", ""),
+    "batch": ("simple.BATCH", r".*\.(?:bat|cmd)", ""),
+    "settings": ("simple.SETTINGS", r".*\.(?:ini|cfg|conf|properties|env|s?css)", ""),
 }
-_BY_SUFFIX = {suffix: name for names, name in _BY_SUFFIXES.items() for suffix in names.split()}
-_BY_FIRST_LINE = (
-    (rf"#![^\n]*\b{SHELLS}\b", "shell_file"),
-    (r"#![^\n]*\b(?:python|pypy|uv run)", "python_file"),
-)
 
 
-def language_of(file_name: str, text: str) -> str:
-    """By the rendered file's name, or else its `#!` line."""
-    name = file_name.lower()
-    _, dot, suffix = name.rpartition(".")
-    if re.match(r"(?:docker|container)file(?:\.|$)", name) and suffix not in ("md", "txt"):
-        return "docker_file"
-    if dot and suffix in _BY_SUFFIX:
-        return _BY_SUFFIX[suffix]
-    if text.startswith("#!"):
-        return next((name for line, name in _BY_FIRST_LINE if re.match(line, text)), "other_file")
-    return "other_file" if dot or name in ("makefile", "gnumakefile") else "prose"
+def language_of(file_name: str, text: str, unknown: str = "settings") -> str:
+    """By the file's name, or else its `#!` line. A suffix that is not listed gives `unknown`."""
+    listed = (name for name, row in _LANGUAGES.items() if re.fullmatch(row[1], file_name.lower()))
+    if (by_name := next(listed, None)) in (None, "sh", "bash") and text.startswith("#!"):
+        words = re.findall(r"[^\s/]+", text.partition("\n")[0].replace("uv run", "python"))
+        return next(filter(None, map(language_run_by, words)), by_name or "code")
+    return by_name or (unknown if "." in file_name else "prose")
 
 
-def read(skeleton: Skeleton) -> Reading:
-    language = language_of(skeleton.file_name, skeleton.text)
-    if language == "prose" or not skeleton.slots:
-        return Reading([_PROSE] * len(skeleton.slots))
-    reading: Reading = importlib.import_module(f"{__name__}.{language}").read(skeleton)
+def language_run_by(program: str) -> str:
+    return next(
+        (n for n, row in _LANGUAGES.items() if program and re.fullmatch(row[2], program)), ""
+    )
+
+
+def named(name: str) -> Language:
+    return everywhere(str) if name == "prose" else partial(_read, _LANGUAGES[name][0])
+
+
+def _read(reader: str, skeleton: Skeleton) -> Reading:
+    module, function = reader.split(".")
+    reading: Reading = getattr(importlib.import_module(f"{__name__}.{module}"), function)(skeleton)
+    if re.fullmatch(rf"[{MARKS}]+\s*", skeleton.text):  # The value is itself the code or data.
+        reading.put((0, len(skeleton.text)), AS_IT_IS)
+        reading.nested.clear()
     return reading

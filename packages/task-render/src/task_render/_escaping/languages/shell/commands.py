@@ -1,147 +1,174 @@
-"""What common commands do with an argument or with their input. It works on plain words."""
+"""The commands of a shell script, and how they are joined. It reads the text once."""
 
 import re
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
 
-from task_render._escaping.languages import SHELLS
+from task_render._escaping.core import rules
+from task_render._escaping.core.excerpt import Excerpt
+from task_render._escaping.core.place import Place, Rule
+from task_render._escaping.core.skeleton import Skeleton
+from task_render._escaping.languages.programs import Call
+from task_render._escaping.languages.shell import here_documents
+from task_render._escaping.languages.shell import words as w
 
-Use = Literal[
-    "shell", "python", "json", "raw", "format", "arithmetic", "echo", "regex", "escapes", "text"
-]
-CODE_USES = ("shell", "python", "json", "raw")
-"""It is run: by a shell, by Python, in a language that reads JSON literals, or in another."""
-
-# Program, its language, and its option that takes code.
-_INTERPRETERS: Sequence[tuple[str, Use, str]] = (
-    (f"{SHELLS}|su|runuser|flock|script", "shell", "-[a-zA-Z]*c[a-z]*|--command"),
-    (r"i?python[\d.]*|pypy[\d.]*", "python", "-[a-zA-Z]*c"),
-    ("node|nodejs|bun|deno", "json", "-p?[ep]|--eval|--print|eval"),
-    (r"perl|ruby|lua[\d.]*|Rscript|R|julia|osascript|mysql|mariadb", "raw", "-[a-zA-Z]*[eE]"),
-    ("php", "raw", "-r"),
-    ("psql|pwsh|tclsh|expect", "raw", "-[a-zA-Z]*c|--command|-Command"),
-)
-# Programs whose first operand is code, with how many words follow each option that takes some.
-_SCRIPTED: Sequence[tuple[str, Use, dict[str, int]]] = (
-    ("[gm]?awk", "raw", {"-v": 1, "-F": 1}),
-    ("g?sed", "raw", {}),
-    ("[jy]q", "json", {"--arg": 2, "--argjson": 2, "--slurpfile": 2, "--rawfile": 2}),
-)
-_RUN_EVERY_ARGUMENT = "eval|trap|alias|watch|ssh|parallel"
-_DATABASES = "sqlite3|duckdb"
-_DASH_C_IS_NOT_CODE = (
-    r"[ef]?grep|rg|wc|head|tail|cut|tr|uniq|sort|cmp|diff|tar|g?cc|git|test|\[|ls|pip3?|cp|tee|od"
-    r"|stat|sha\d+sum|md5sum|curl|pytest"
-)
-_PREFIXES = "sudo|env|timeout|nohup|exec|command|builtin|time|nice|stdbuf|setsid"
-_WRAPPERS = f"{_PREFIXES}|xargs|find|docker|podman|kubectl|uv|poetry|conda|chroot|busybox"
-_THIS_ARGUMENT = "<this argument>"
-_KNOWN = re.compile(
-    "|".join(
-        [
-            *(row[0] for row in (*_INTERPRETERS, *_SCRIPTED)),
-            *(_RUN_EVERY_ARGUMENT, _DATABASES, _DASH_C_IS_NOT_CODE, "echo|printf"),
-        ]
-    )
-)
+_BLANK, _END = r"(?:[ \t]|\\\n)*+", r"(?![^\s|&;()<>])"
+_CLOSERS = {"(": ")", "{": "}", "if": "fi"}  # And `done` for a loop.
+_REDIRECTION = r"(\d+|\{\w+\})?(<<<|<<-?|&>>?|>>|>[|&]|<[&>]|[<>](?!\())"
+_ASSIGNMENT = re.compile(r"\w+(?:\[[^\n\]]*\]+)?\+?=")
+_ITEM = Rule("in an array", "bash corrupts U+0001 and U+007F there").refusing("[\1\x7f]")
+_IN_PATTERN = Rule("after =~", "it would not match as text", (rules.IN_QUOTES,)).refusing("[.+]")
 
 
-def split_program(words: Sequence[str]) -> tuple[str, Sequence[str]]:
-    """The program that ends up running, past `sudo`, `timeout` and the like, and its arguments."""
-    names = enumerate(word.rpartition("/")[2] for word in words)
-    at, program = next(names, (0, ""))
-    if re.fullmatch(_WRAPPERS, program):
-        at, program = next(((i, name) for i, name in names if _KNOWN.fullmatch(name)), (0, program))
-    return program, words[at + 1 :]
+class Command:
+    """A simple command, or a group of commands such as a loop or `$(...)`."""
+
+    def __init__(self, parent: "Command | None") -> None:
+        self.parent, self.is_group = parent, True
+        self.words, self.assignments = list[w.Word](), list[w.Word]()
+        self.input: w.Word | None = None  # A here-document or a here-string.
+        self.output: tuple[str, w.Word] | None = None  # The redirection's operator and target.
+        self.piped_to: Command | None = None
+        self.readers: list[Command] = []  # The commands of a group that get the group's input.
+
+    @cached_property
+    def call(self) -> Call:
+        return Call([word.excerpt.text for word in self.words])
 
 
-def runs_next_word(words: Sequence[str]) -> bool:
-    """Whether the word after these is the program, as it is after none or after `timeout 5`."""
-    return all(re.fullmatch(rf"{_PREFIXES}|-.*|\d.*|\w+=.*", word) for word in words)
+class Script(w.WordReader):
+    """After a syntax error nothing is known, so it has only the statements before that one."""
 
+    def __init__(self, skeleton: Skeleton, is_bash: bool) -> None:
+        super().__init__(skeleton, is_bash)
+        self.substitution, self.array = self._substitution, self._array
+        self.commands, self._top, self._sure = list[Command](), Command(None), (0, 0)
+        self._waiting: list[tuple[str, w.Word, w.Word]] = []  # Here-documents, until the line ends.
+        with suppress(w.UnreadableError, RecursionError):
+            self._list(self._top, {""})
+        del self.commands[self._sure[0] :]
+        self.reading.put((self._sure[1], len(self.text)), Place(rules.UNSURE))
 
-def use_of_argument(words_before: Sequence[str], own_start: str) -> Use:
-    """What becomes of the argument after `words_before`. `own_start` is its text up to the slot."""
-    program, before = split_program(words_before)
-    if program in ("echo", "printf"):
-        return "echo" if program == "echo" else _use_by_printf(before)
-    if re.fullmatch(_RUN_EVERY_ARGUMENT, program):
-        return "shell"
-    option = before[-1] if before else ""
-    if program in ("let", "unset") or (program in ("test", "[") and option == "-v"):
-        return "arithmetic"
-    if program in ("declare", "typeset", "local") and _has(before, "-[a-z]*[in][a-z]*"):
-        return "arithmetic"
-    if program in ("grep", "egrep"):
-        is_pattern = option == "-e" or not (
-            _operands(before, dict.fromkeys(("-m", "-A", "-B", "-C"), 1)) or _has(before, "-[ef]")
-        )
-        return "regex" if is_pattern and not _has(before, r"-\w*F\w*|--fixed-strings") else "text"
-    if re.fullmatch(_DATABASES, program):
-        return "raw" if _operands(before, {}) else "text"
-    for names, use, takes in _SCRIPTED:
-        if re.fullmatch(names, program):
-            if program.endswith("awk") and (option == "-v" or re.match(r"(?:-v)?\w+=", own_start)):
-                return "escapes"
-            operands = _operands([*before, _THIS_ARGUMENT], takes)
-            has_script = _has(before, "-f|--file|--from-file|-[a-z]*e" if use == "raw" else "-f")
-            is_script = operands == [_THIS_ARGUMENT] and not has_script
-            return use if is_script or (use == "raw" and _has([option], "-[a-zA-Z]*e")) else "text"
-    for names, use, code_option in _INTERPRETERS:
-        if re.fullmatch(names, program):
-            return use if _follows(code_option, before, own_start, use) else "text"
-    return "raw" if option == "-c" and not _KNOWN.fullmatch(program) else "text"
+    def _list(self, group: Command, closers: Collection[str]) -> str:
+        """Reads the group's commands, and gives the closer that ends them."""
+        command = piped = None
+        while self._skip():
+            at_start = command is None or command.is_group
+            if self._end_line() or self.at == self.end:
+                command, at_start = None, True
+                if group is self._top and not piped:
+                    self._sure = len(self.commands), self.at
+                if self.at < self.end:
+                    continue
+            if closer := self.take(r"\Z|;;&?|;&|\)" + rf"|(?:fi|done|esac|\}}){_END}" * at_start):
+                if closer[0] in closers:
+                    return closer[0]
+                break
+            if operator := self.take(r"&&|\|\||\|&?|;|&(?!>)"):
+                command, piped = None, command if operator[0] in ("|", "|&") else None
+            elif at_start and self.take(
+                rf"(?:then|elif|else|do|!|time){_END}|function[ \t]+[^\s(]+(?:{_BLANK}\(\))?"
+            ):
+                command = None
+            elif command and len(command.words) == 1 and self.take(rf"\({_BLANK}\)"):
+                command.assignments.append(command.words.pop())  # It names a function.
+                command = None
+            elif command:
+                self._add_to(command)
+            else:
+                command, piped = self._start(group, piped), None
+        raise w.UnreadableError
 
-
-def use_of_input(words: Sequence[str]) -> Use:
-    """What the command `words` does with its standard input."""
-    if words and words[0] == "xargs":
-        return "text" if _has(words, r"-\w*0\w*|--null") else "raw"
-    program, arguments = split_program(words)
-    operands = _operands(arguments, {"-o": 1, "-W": 1, "-X": 1})
-    from_input = not operands or operands[0] in ("-", "/dev/stdin")
-    if program in ("source", ".") or (program == "ssh" and len(operands) < 2):
-        return "shell"
-    if re.fullmatch(f"{_DATABASES}|psql|mysql|mariadb|bc", program):
-        return "raw"
-    for names, use, code_option in _INTERPRETERS:
-        if re.fullmatch(names, program) and not _has(arguments, f"{code_option}|-m"):
-            reads_code = from_input or (use == "shell" and _has(arguments, "-[a-z]*s[a-z]*"))
-            return use if reads_code else "text"
-    return "raw" if program.startswith("$") and from_input else "text"
-
-
-def _use_by_printf(before: Sequence[str]) -> Use:
-    operands = _operands(before, {"-v": 1})
-    return "format" if not operands or "%b" in operands[0] else "text"
-
-
-def _follows(code_option: str, before: Sequence[str], own_start: str, use: Use) -> bool:
-    """Whether an argument is the code of `code_option`."""
-    if re.match(f"(?:{code_option})(?:=|$)", own_start):
-        return True
-    for index, word in enumerate(before):
-        if re.fullmatch(code_option, word):
-            between = before[index + 1 :]
-            if not between or (use == "shell" and not _operands(between, {"-o": 1})):
-                return True
-    return False
-
-
-def _has(words: Sequence[str], pattern: str) -> bool:
-    return any(re.fullmatch(pattern, word) for word in words)
-
-
-def _operands(words: Sequence[str], takes: dict[str, int]) -> list[str]:
-    operands, skip = [], 0
-    for word in words:
-        if skip:
-            skip -= 1
-        elif re.fullmatch(r"--?[\w-]\S*", word):
-            # In a bundle such as -euo, the last letter may take a word.
-            skip = takes.get(word, 0) or takes.get(f"-{word[-1]}", 0) * bool(
-                re.fullmatch("-[a-z]+", word)
-            )
+    def _start(self, group: Command, piped: Command | None) -> Command:
+        self.commands.append(command := Command(group))
+        if piped:
+            piped.piped_to = command
         else:
-            operands.append(word)
-    return operands
+            group.readers.append(command)
+        if self.take(rf"case{_END}"):
+            self._case(command)
+        elif self.take(rf"\[\[{_END}"):
+            self._test()
+        elif self.arithmetic(r"\(\("):
+            pass
+        elif found := self.take(rf"\(|(?:\{{|if|while|until|for|select){_END}"):
+            if found[0] in ("for", "select") and self._skip() and not self.arithmetic(r"\(\("):
+                self.word()
+            self._list(command, {_CLOSERS.get(found[0], "done")})
+        else:
+            command.is_group = False
+        return command
+
+    def _add_to(self, command: Command) -> None:
+        if redirection := self.take(f"{_REDIRECTION}{_BLANK}"):
+            (descriptor, operator), target = redirection.groups(), self.word()
+            self.reading.add(target.excerpt)
+            if operator in ("<<", "<<-"):
+                command.input = w.Word(target.end)
+                self._waiting.append((operator, target, command.input))
+            elif operator == "<<<":
+                command.input = target
+            elif operator[0] in "&>" and descriptor in (None, "1"):
+                command.output = operator, target
+        elif not command.words and _ASSIGNMENT.match(self.text, self.at):
+            command.assignments.append(self.word())
+        else:
+            prints = command.words and command.words[0].excerpt.text in ("echo", "printf", "export")
+            command.words.append(self.word(w.BARE_TEXT if prints else w.BARE))
+
+    def _substitution(self) -> Command:
+        outer, self._waiting = self._waiting, []
+        self._list(group := Command(None), {")"})
+        self._waiting[:0] = outer
+        return group
+
+    def _array(self) -> None:
+        while self._skip(lines=True) and not self.take(r"\)"):
+            self.reading.add(past_subscript(self.word().excerpt).after(_ITEM))
+
+    def _case(self, group: Command) -> None:
+        while self._skip(lines=True) and not self.take(f"in{_END}"):
+            self.reading.add(self.word().excerpt)
+        while self._skip(lines=True) and not self.take(f"esac{_END}"):
+            while self.take(rf"{_BLANK}[(|]?{_BLANK}") and not self.take(r"\)"):
+                self.reading.add(self.word().excerpt)
+            if self._list(group, {";;", ";&", ";;&", "esac"}) == "esac":
+                return
+
+    def _test(self) -> None:
+        """`[[ ... ]]`, which evaluates the operands of `-eq` and has a pattern after `=~`."""
+        words = [Excerpt.fixed("")]
+        while self._skip(lines=True) and not self.take(rf"\]\]{_END}"):
+            if words[-1].text == "=~":
+                words.append(self.word(w.BARE.after(_IN_PATTERN), r"[|()<>]").excerpt)
+            elif not self.take(r"&&|\|\||[()<>]"):
+                words.append(self.word().excerpt)
+        for index, word in enumerate(words[1:]):
+            beside = " ".join(other.text for other in words[index : index + 3])
+            is_evaluated = re.search(r"(?<!\S)-(?:eq|ne|[lg][te])\b|\A-v ", beside)
+            self.reading.add(word.after(rules.ARITHMETIC) if is_evaluated else word)
+
+    def _skip(self, lines: bool = False) -> bool:
+        """Skips white space and comments. It is always true, for use in a condition."""
+        if self.take(_BLANK) and (found := self.take(r"#[^\n]*")):
+            self.reading.put(found.span(), rules.comment(found))
+        while lines and self._end_line():
+            self._skip()
+        return True
+
+    def _end_line(self) -> bool:
+        if not self.take("\n"):
+            return False
+        waiting, self._waiting, known = self._waiting, [], len(self.commands)
+        for opening in waiting:
+            here_documents.read(self, *opening)
+        # Quotes in a body's `$(...)` can't protect a value's line breaks, so it only takes a word.
+        del self.commands[known:]
+        return True
+
+
+def past_subscript(word: Excerpt) -> Excerpt:
+    """In `a[i]=x`, bash evaluates `i`, even in quotes."""
+    end = found.end() if (found := re.match(r"\w*\[.*\]\+?=", word.text)) else 0
+    return Excerpt.joined([word[:end].after(rules.word("in a subscript")), word[end:]])

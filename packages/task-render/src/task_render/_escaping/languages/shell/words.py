@@ -1,139 +1,152 @@
-"""The place of a placeholder in a word of a command, in quotes or not."""
+"""The words of a shell script: their quotes and expansions, and how text is written in them."""
 
 import re
+import shlex
+from collections.abc import Callable
 
-from task_render._escaping.core import nested, rules
-from task_render._escaping.core.place import SLOT, Edit, Place, Writer
-from task_render._escaping.core.skeleton import Skeleton
-from task_render._escaping.core.text_index import Span
-from task_render._escaping.languages.shell.arguments import NOT_BASH, Argument, as_read, as_received
-from task_render._escaping.languages.shell.commands import (
-    CODE_USES,
-    Use,
-    split_program,
-)
-from task_render._escaping.languages.shell.flow import code_use
-from task_render._escaping.languages.shell.here_documents import (
-    VIA_VARIABLE,
-    escape_expansions,
-    joined_to_value,
-)
-from task_render._escaping.languages.shell.nodes import Node, command_of
+import attrs
 
-_IN_QUOTES = Edit("Put it in quotes (or add | shell):", text=f'"{SLOT}"')
-_ESCAPERS: dict[str, tuple[str, Writer]] = {
-    "string": ("double quotes", lambda text: escape_expansions(text).replace('"', '\\"')),
-    "raw_string": ("single quotes", lambda text: text.replace("'", "'\\''")),
-    "ansi_c_string": ("$'...'", lambda text: text.replace("\\", "\\\\").replace("'", "\\'")),
-}
+from task_render._escaping.core import rules
+from task_render._escaping.core.excerpt import Excerpt
+from task_render._escaping.core.literals import OCTAL, UNFINISHED, backslashes
+from task_render._escaping.core.place import Fix, Place, Rule
+from task_render._escaping.core.reading import Reading
+from task_render._escaping.core.skeleton import HOLE, NEXT_WORD, NO_WORDS, SLOT, Change, Skeleton
+
+_OUTSIDE = "outside quotes in shell"
+_QUOTE_IT = Fix("Put it in quotes (or add | shell)", ('"', '"'))
+BARE_TEXT = Place(rules.word(_OUTSIDE, _QUOTE_IT, may_be_code=False))
+BARE = Place(rules.word(_OUTSIDE, rules.IN_QUOTES))
+_FINISHED = Place(lambda t: "" if t == NO_WORDS else shlex.join(t.split(NEXT_WORD)), takes="shell")
+_SINGLE = Place(lambda text: text.replace("'", "'\\''"))
+_DOUBLE = Place(backslashes('["$`]'))
+_ANSI = Place(backslashes("['\0-\37\x7f]", OCTAL))
+_DESCRIPTOR = Rule(_OUTSIDE, "a number would name a file descriptor", (rules.IN_QUOTES,))
+_ESCAPES = dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True))
 
 
-def place_in_word(skeleton: Skeleton, slot: Span, node: Node) -> Place:
-    quoted = _quotes_around(node)
-    word = quoted or node
-    while word.parent and word.parent.type in ("concatenation", "simple_expansion", "command_name"):
-        word = word.parent
-    if not quoted and _is_statement(skeleton, slot, word):
-        return rules.CODE
-    kind, escape = _ESCAPERS[quoted.type] if quoted else ("", str)
-    where = f"inside shell {kind}" if quoted else "outside quotes in shell"
-    if joined := _joined_to_what_precedes(skeleton, slot, quoted, where):
-        return joined
+class UnreadableError(Exception):
+    """The script has a syntax error, or syntax that is not known here."""
 
-    argument = _as_argument(skeleton, slot, word)
-    is_input = skeleton.text[max(0, word.start - 80) : word.start].rstrip().endswith("<<<")
-    code = (
-        argument.use if argument.use in CODE_USES else code_use(skeleton, word, is_input=is_input)
-    )
-    if not quoted:
-        place = _outside_quotes(argument, code)
-    else:
-        body = skeleton.once(_body_of, word, 2 if quoted.type == "string" else 1)
-        if code == "text":
-            place = body.quoted_again(slot, escape, code) or Place(where, escape)
+
+@attrs.define(eq=False)
+class Word:
+    start: int
+    end: int = 0
+    excerpt: Excerpt = attrs.Factory(lambda: Excerpt.fixed(""))
+    substitutions: list[object] = attrs.Factory(list)  # The command of each `$(...)` in it.
+
+
+def c_escape(escape: str) -> str:
+    """What an escape of `$'...'`, `printf` or `echo -e` stands for."""
+    return _ESCAPES.get(escape[1:], HOLE)
+
+
+class WordReader:
+    """Reads from `at` on. A slot inside an expansion is in no word, and goes to `reading`."""
+
+    substitution: Callable[[], object]  # Reads commands, up to a closing parenthesis.
+    array: Callable[[], None]  # Reads an array's items, up to the same.
+
+    def __init__(self, skeleton: Skeleton, is_bash: bool) -> None:
+        self.skeleton, self.text, self.is_bash = skeleton, skeleton.text, is_bash
+        self.at, self.end, self.reading = 0, len(skeleton.text), Reading(skeleton)
+        self._subshells: set[int] = set()  # Where `((` proved to be no arithmetic.
+
+    def take(self, pattern: str) -> re.Match[str] | None:
+        if found := re.compile(pattern, re.DOTALL).match(self.text, self.at, self.end):
+            self.at = found.end()
+        return found
+
+    def expect(self, pattern: str) -> re.Match[str]:
+        if found := self.take(pattern):
+            return found
+        raise UnreadableError
+
+    def word(self, bare: Place = BARE_TEXT, also: str = "(?!)") -> Word:
+        """`also` is a pattern for operators that are letters here."""
+        word = Word(self.at)
+        word.excerpt = Excerpt.joined(iter(lambda: self._piece(word, bare, also), None))
+        word.end = self.at
+        if word.end == word.start:
+            raise UnreadableError
+        return word
+
+    def _piece(self, word: Word, bare: Place, also: str) -> Excerpt | None:
+        start, text = self.at, self.text
+        if self.take(rf"(?:[^ \t\n|&;()<>'\"\\$`{SLOT}]|\\.?|{also})++"):
+            return Excerpt.of(text, start, self.at, bare).decoded(r"\\.", _unescaped, str)
+        if self.take(SLOT):
+            place = _FINISHED if self.skeleton.last_filter(start) == "shell" else bare
+            if start == word.start and text.startswith(("<", ">"), self.at):
+                place = place.after(_DESCRIPTOR.refusing(r"\A[0-9]+\Z"))
+            return Excerpt.of(text, start, self.at, place)
+        if self.take("'"):
+            return Excerpt.of(text, start + 1, self.expect("[^']*'").end() - 1, _SINGLE)
+        if self.take(r"\$'(?:[^'\\]|\\.)*+'"):  # Only some shells read its escapes.
+            body = Excerpt.of(text, start + 2, self.at - 1, _ANSI if self.is_bash else BARE)
+            return body.decoded(rf"{UNFINISHED}|\\.", c_escape, str)
+        if self.take(r'\$?"'):
+            return self.expanding_text(word, _DOUBLE, '"')
+        if self.take(r"[<>]\("):
+            word.substitutions.append(self.substitution())
+        elif start > word.start and self.take(r"(?<==)\("):
+            self.array()
+        elif start > word.start and self.take(r"(?<=[?*+@!])\("):
+            self._skip_to(")", "(")
         else:
-            place = body.run_again(slot, escape, code)
-    return as_received(as_read(place, word) if is_input else place, argument)
+            return self._expansion(word, bare)
+        return Excerpt.fixed(HOLE)
+
+    def expanding_text(self, word: Word, place: Place, closer: str = "") -> Excerpt:
+        """The inside of double quotes, or of a here-document that expands."""
+
+        def piece() -> Excerpt | None:
+            if not (found := self.take(rf"(?:[^$`\\{closer}]|\\.)++")):
+                return self._expansion(word, place)
+            body = Excerpt.of(self.text, *found.span(), place)
+            return body.decoded(rf"\\[$`\\\n{closer}{SLOT}]", _unescaped, str)
+
+        text = Excerpt.joined(iter(piece, None))
+        self.expect(closer or r"\Z")
+        return text
+
+    def _expansion(self, word: Word, around: Place) -> Excerpt | None:
+        start = self.at
+        if self.arithmetic(r"\$\(\(|\$\["):
+            pass
+        elif self.take(r"\$\("):
+            word.substitutions.append(self.substitution())
+        elif self.take(r"\$\{"):
+            self._skip_to("}", has_quotes=self.is_bash or around is not _DOUBLE)
+        elif found := self.take(rf"\$([A-Za-z_][A-Za-z0-9_]*+)?(?={SLOT})"):
+            edit = Change(*found.span(), f"${{{found[1]}}}" if found[1] else "\\$")
+            fix = Fix("Keep the two apart", changes=(edit,))
+            rule = Rule("after $ in shell", "the value would be part of a variable's name", (fix,))
+            self.reading.put(self.expect(SLOT).span(), Place(rule.refusing("")))
+        elif not self.take(r"`(?:[^`\\]|\\.)*+`|\$(?:[A-Za-z_][A-Za-z0-9_]*|[-0-9@*#?$!])"):
+            return Excerpt.of(self.text, start, self.at, around) if self.take(r"\$") else None
+        return Excerpt.fixed(HOLE)
+
+    def arithmetic(self, opening: str) -> bool:
+        """Reads such as `((...))`, unless that turns out to be one subshell in another."""
+        if self.at in self._subshells or not (found := self.take(opening)):
+            return False
+        self._skip_to(*("][" if found[0] == "$[" else ")("), has_quotes=False)
+        self.at = self.at if found[0] == "$[" or self.take(r"\)") else found.start()
+        self.reading.put((found.start(), self.at), Place(rules.ARITHMETIC))
+        self._subshells.update([self.at] * (self.at == found.start()))
+        return self.at > found.start()
+
+    def _skip_to(self, closer: str, opener: str = "", *, has_quotes: bool = True) -> None:
+        depth, inside = 1, Word(self.at)
+        while depth:
+            if self.take('"'):
+                self.expanding_text(inside, _DOUBLE, '"')
+            elif not self._expansion(inside, BARE):
+                found = self.expect(r"\\.|'[^']*'|." if has_quotes else r"\\.|.")
+                depth += (found[0] == opener) - (found[0] == closer)
 
 
-def _joined_to_what_precedes(
-    skeleton: Skeleton, slot: Span, quoted: Node | None, where: str
-) -> Place | None:
-    before = skeleton.before(slot, quoted.start if quoted else skeleton.index.line_around(slot)[0])
-    if not quoted or quoted.type == "string":
-        return joined_to_value(where, before, slot)
-    # Only bash knows $'...', and the value could complete an escape there.
-    if quoted.type == "ansi_c_string" and (
-        NOT_BASH.match(skeleton.text) or re.search(r"\\(?:[0-7xuUc][0-9a-fA-F]*)?\Z", before)
-    ):
-        return Place(where, rules.word(VIA_VARIABLE))
-    return None
-
-
-def _as_argument(skeleton: Skeleton, slot: Span, word: Node) -> Argument:
-    assignment = word.parent if word.parent and word.parent.type == "variable_assignment" else None
-    command = command_of(assignment or word) if _is_argument(word) else None
-    start, words = (command.start, command.words(word.start)) if command else (0, [])
-    return Argument(skeleton, slot, (word.start, word.end), start, words)
-
-
-def _quotes_around(node: Node) -> Node | None:
-    for above in node.ancestors():
-        if above.type in _ESCAPERS:
-            return above
-        if above.type == "command_substitution":  # Quoting starts afresh inside.
-            break
-    return None
-
-
-def _is_statement(skeleton: Skeleton, slot: Span, word: Node) -> bool:
-    command = word.parent
-    return (
-        command is not None
-        and command.type == "command"
-        and command.start >= skeleton.index.line_around(slot)[0]
-        and skeleton.is_alone(slot, indented=True)
-        and not skeleton.is_continued(slot)
-    )
-
-
-def _is_argument(word: Node) -> bool:
-    parent = word.parent
-    if parent and parent.type == "file_redirect":  # Words after the target are the command's.
-        return word.previous is not None and word.previous.is_named
-    return parent is not None and parent.type != "herestring_redirect"
-
-
-def _outside_quotes(argument: Argument, code: Use) -> Place:
-    # These join their arguments and read them again, which undoes one level of quoting.
-    joins = split_program(argument.words_before)[0] in ("eval", "ssh", "watch")
-    if code != "text" and (joins or argument.span != argument.slot):
-        fix = Edit("Quote it for both readings:", "shell", f'"{SLOT}"')
-        return Place("in a command that is read again", rules.word(fix))
-    place = Place("outside quotes in shell", rules.word(_IN_QUOTES), by_filter={"shell": str})
-    if argument.skeleton.text.startswith(("<", ">"), argument.slot[1]):
-        fix = Edit("Put a space after it:", text=f"{SLOT} ")
-        return rules.guarded(
-            place, r"\A[0-9]+\Z", "a number would join the redirection after it", fix
-        )
-    return place
-
-
-def _body_of(skeleton: Skeleton, word: Node, quote_width: int) -> nested.Body:
-    """The word's text with the shell's own quotes, and what it expands, blanked out."""
-    content = list(skeleton.text[word.start : word.end])
-
-    def blank(start: int, end: int) -> None:
-        content[start - word.start : end - word.start] = " " * (end - start)
-
-    pending = [word]
-    while pending:
-        part = pending.pop()
-        if part.type in _ESCAPERS:
-            blank(part.start, part.start + 1 + (part.type == "ansi_c_string"))
-            blank(part.end - 1, part.end)
-        if part.type in ("command_substitution", "expansion"):
-            blank(part.start, part.end)
-        else:
-            pending += part.named_children
-    return nested.Body("".join(content), word.start, quote_width)
+def _unescaped(escape: str) -> str:
+    return escape[1].strip("\n")
