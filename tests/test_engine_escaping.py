@@ -1,7 +1,6 @@
 """Values read back by Compose, by a real `docker build`, and by Harbor's own resolver."""
 
 import json
-import os
 import shlex
 import subprocess
 import tomllib
@@ -58,7 +57,7 @@ def test_harbor_resolves_an_env_value_to_itself(table, written, monkeypatch):
 
 
 @needs_engine
-def test_the_containers_env_passes_through_compose_unchanged(tmp_path):
+def test_the_containers_env_passes_through_compose_unchanged(tmp_path, monkeypatch):
     """Harbor writes this table into a Compose file, with no escaping."""
     values = [v for v in REFERENCES + awkward_values("env", 200) if v.isprintable()]
     fits = [v for v in values if isinstance(render("task.toml", 'environment.env.A = "@"', v), str)]
@@ -74,7 +73,8 @@ def test_the_containers_env_passes_through_compose_unchanged(tmp_path):
 
     fits = [value for value in fits if max(value, default="") <= "\uffff"]
     assert through_compose(fits) == fits
-    assert through_compose(["at $HOME"]) == [f"at {os.environ['HOME']}"]
+    monkeypatch.setenv("TOKEN", "secret")
+    assert through_compose(["at $TOKEN"]) == ["at secret"]
 
 
 @needs_engine

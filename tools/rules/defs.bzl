@@ -166,7 +166,7 @@ def py_package(name, used_by, deps = [], test_deps = [], type_deps = []):
     )
     helpers = native.glob(["tests/*.py"], exclude = ["tests/test_*.py"], allow_empty = True)
     native.filegroup(name = "test_helpers", srcs = helpers, visibility = ["//:outside_packages"])
-    pytest_test(name = "test", srcs = native.glob(["tests/test_*.py"]), data = helpers, deps = [name] + test_deps)
+    pytest_test(name = "test", size = "large", srcs = native.glob(["tests/test_*.py"]), data = helpers, deps = [name] + test_deps)
     py_test(
         name = "mypy",
         srcs = ["//:pyproject.toml"],

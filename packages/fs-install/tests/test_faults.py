@@ -166,7 +166,9 @@ def test_a_program_that_works_in_an_old_folder_loses_nothing(out, name):
         unlink = os.unlink
 
         def write():
-            with suppress(FileNotFoundError):
+            # While the installer reads the file, another program would wait and write a step later.
+            with suppress(FileNotFoundError, BlockingIOError):
+                os.close(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_NONBLOCK, 0o644))
                 Path(name).write_bytes(b"precious")
                 out.with_name("edits").write_bytes(b"precious")
 
