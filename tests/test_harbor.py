@@ -4,10 +4,13 @@ import hashlib
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tomllib
+from functools import partial
 from pathlib import Path
+from subprocess import check_output
 
 import pytest
 from harbor.cli.sync import sync_dataset
@@ -16,9 +19,20 @@ from harbor.publisher.packager import Packager
 
 import taskmint
 from harbor_names import DigestRecipe, is_ignore_file
-from support import NAMED, real_copy, reward, run, template, write
+from pages import offline_environment
+from support import (
+    NAMED,
+    contents,
+    engine,  # noqa: F401 (pytest finds the fixture here)
+    needs_engine,
+    real_copy,
+    run,
+    template,
+    write,
+)
 
-EXAMPLES = Path(__file__).parents[1] / "docs"
+DOCS = Path(__file__).parents[1] / "docs"
+TEMPLATES = ["gsm8k", "humaneval", "images", "polyglot", "swebench", "truthfulqa"]
 FOLDERS = [
     "",
     "tests/",
@@ -68,16 +82,79 @@ def assert_publishable(dataset):
     return tasks
 
 
-@pytest.mark.parametrize("name", ["gsm8k", "humaneval", "truthfulqa"])
-def test_the_examples_as_bazel_builds_them(name, tmp_path):
-    dataset = real_copy(EXAMPLES / name, tmp_path / name)
-    for path in [dataset, *dataset.rglob("*")]:  # Bazel's outputs are read-only.
-        path.chmod(0o755)
-    tasks = assert_publishable(dataset)
-    assert (len(tasks), (dataset / ".fs-install").exists()) == (3, False)
-    for task in tasks:
-        assert [reward(task, tmp_path / "box", answer=answer) for answer in (None, "")] == [1, 0]
-    harbor_lint(*tasks)
+@pytest.fixture(scope="module", params=[*TEMPLATES, "adapter"])
+def example(request, tmp_path_factory):
+    """The tasks of one example, rendered as its README does it."""
+    scratch = tmp_path_factory.mktemp(request.param)
+    source, out = real_copy(DOCS / "examples" / request.param, scratch / "source"), scratch / "out"
+    if request.param == "adapter":
+        path = os.pathsep.join([str(source / "src"), *sys.path])
+        command = [sys.executable, "-m", "two_part.main", "--output-dir", out]
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, check=True)
+    else:
+        assert taskmint.Dataset(source / "template").lint().problems == ()
+        taskmint.render(source / "template", out)
+    tasks = assert_publishable(out)
+    assert len(tasks) == 3
+    return tasks
+
+
+def trial(task, is_solved):
+    """A script that prints each step's reward for the task at /task, and what it should print."""
+    steps = [f"/task/steps/{step.name}" for step in Task(task).config.steps or ()] or ["/task"]
+    lines = ["set -e; cd /app"]
+    for step in steps:
+        lines += ["rm -rf /solution /tests /logs; mkdir -p /logs/verifier"]
+        lines += [f"cp -R {step}/solution /solution; bash /solution/solve.sh >&2"] * is_solved
+        lines += [f"cp -R /task/tests /tests; cp -R {step}/tests/. /tests"]
+        lines += ["bash /tests/test.sh >&2; cat /logs/verifier/reward.txt"]
+    return "\n".join(lines), f"{is_solved:d}\n" * len(steps)
+
+
+def test_an_example_passes_harbor_lint(example):
+    harbor_lint(*example)
+
+
+@pytest.mark.parametrize("is_solved", [True, False])
+def test_only_an_examples_solution_earns_a_reward(example, is_solved, tmp_path):
+    """With no container: its folders are moved under a scratch one."""
+    for task in example:
+        root = tmp_path / task.name
+        moved = partial(re.sub, r"""(?<=[ ="])(?=/(app|logs|solution|task|tests)\b)""", str(root))
+        for path in real_copy(task, root / "task").rglob("*.sh"):
+            path.write_text(moved(path.read_text()))
+        write(root / "app", contents(task / "environment/app")).mkdir(exist_ok=True)
+        script, rewards = trial(task, is_solved)
+        environment = offline_environment(sys.executable, tmp_path / "programs")
+        assert check_output(["bash", "-c", moved(script)], env=environment, text=True) == rewards
+
+
+@needs_engine
+def test_an_example_builds_and_runs_with_no_network(example):
+    task = example[0]
+    build = ["docker", "build", "--quiet", "--network=none", task / "environment"]
+    image = check_output(build, text=True).strip()
+    archive = check_output(["tar", "-c", "-C", task, "."])
+    for is_solved in (True, False):
+        script, rewards = trial(task, is_solved)
+        shell = ["bash", "-c", f"mkdir /task && tar -x -C /task\n{script}"]
+        command = ["docker", "run", "--rm", "-i", "--network=none", image, *shell]
+        assert check_output(command, input=archive).decode() == rewards
+
+
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_bazel_builds_what_a_render_gives(name, tmp_path):
+    source = real_copy(DOCS / "examples" / name, tmp_path / "source")
+    taskmint.render(source / "template", tmp_path / "out")
+    assert contents(DOCS / name) == contents(tmp_path / "out")
+    assert not (DOCS / name / ".fs-install").exists()
+
+
+@pytest.mark.parametrize("name", ["from_attributes", "from_script"])
+def test_bazel_passes_on_each_attribute(name):
+    built = contents(DOCS / name)
+    assert built["menu-1/instruction.md"].decode() == "What does a café cost?\n"
+    assert built["menu-1/environment/menu.txt"].decode() == "café: 3\n"
 
 
 @pytest.mark.parametrize("seed", range(8))

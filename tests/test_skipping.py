@@ -21,13 +21,28 @@ def test_any_history_of_edits_ends_as_a_fresh_render_would(tmp_path):
         "tests/.harborignore": [None, "copied"],
         "task.toml": [NAMED, NAMED.replace("org", "gro")],
         "dataset.toml": [MANIFEST, None],
+        "variants/one/tests/copied": ["3", "4"],
+        "variants/two/c.md": ["plain", None],
+        "variants/two/b": [""],
+        "tests.template": [None, "{{ more | default('') | files }}"],
+        "marked.txt": ["{{ q }}", "{{ extra | default('none') }}"],
+        "LICENSE": ["1", "2"],
     }
+    settings = {
+        "variants": ["", "variants = ['one']", """variants = ["{{ 'one' if q == 1 else '' }}"]"""],
+        "marked": ["", "marked = ['marked.txt']"],
+        "beside": ["", "beside = ['LICENSE']"],
+        "where": ["", "where = \"task_id != 'b'\"", "where = \"row_number < 2 or task_id == 'a'\""],
+        "extra": ["", "fields.extra = '{{ row_number }}'", "fields.extra = '{{ [q] * 2 }}'"],
+        "more": ["", "fields.more.x = '#!{{ q }}'", "fields.more = \"{{ {task_id ~ '/y': ''} }}\""],
+    }
+    chosen = dict.fromkeys(settings, "")
     values = [1, 1.0, True, "1", {"a": 1, "b": 2}, {"b": 2, "a": 1}, [1], 0.0, -0.0]
     files = {name: options[0] for name, options in choices.items()}
     rows, mode = [{"task_id": name, "q": 1} for name in "abc"], 0o644
     mask, folder_mode = 0o022, 0o755
-    for step in range(160):
-        match rng.randrange(6):
+    for step in range(240):
+        match rng.randrange(9):
             case 0:
                 name = rng.choice(list(choices))
                 files[name] = rng.choice(choices[name])
@@ -41,10 +56,15 @@ def test_any_history_of_edits_ends_as_a_fresh_render_would(tmp_path):
                 mask = rng.choice([0o002, 0o022, 0o077])
             case 5:
                 folder_mode = rng.choice([0o700, 0o755, 0o777])
+            case _:
+                name = rng.choice(list(settings))
+                chosen[name] = rng.choice(settings[name])
+        files["taskmint.toml"] = "\n".join(chosen.values())
         folder = template(tmp_path / f"t{step}", files, rows)
         (folder / "a.template.md").chmod(mode)
-        (folder / "tests").mkdir(exist_ok=True)
-        (folder / "tests").chmod(folder_mode)
+        for tests in (folder / "tests", *folder.glob("variants/*/tests")):
+            tests.mkdir(exist_ok=True)
+            tests.chmod(folder_mode)
         fresh = tmp_path / f"fresh{step}"
         with umask(mask):
             taskmint.render(folder, out)

@@ -86,7 +86,7 @@ def test_folders_deeper_than_the_limit(render):
 def test_a_marked_task_toml(render, name):
     text = f'[task]\nname = {name}\ndescription = "{{{{ q }}}}"\nkeywords = {{{{ tags }}}}\n'
     text += "[agent]\ntimeout_sec = {{ seconds }}\n"
-    fields = {"q": 'name = "org/x"\n\0', "tags": ["😀"], "seconds": "30", "name": "org/other"}
+    fields = {"q": 'name = "org/x"\n\0', "tags": ["😀"], "seconds": "30", "name": "org/a"}
     task = render({"task.toml": None, "task.template.toml": text}, fields)
     assert tomllib.loads(task["task.toml"].decode()) == {
         "task": {"name": "org/a", "description": fields["q"], "keywords": ["😀"]},

@@ -24,7 +24,7 @@ def _harbor_dataset(ctx):
     if bool(script) == bool(ctx.attr.template):
         fail("give either template or script")
     out = ctx.actions.declare_directory(ctx.label.name)
-    inputs = ctx.files.srcs + ctx.files.rows + ([script] if script else [])
+    inputs = depset(ctx.files.srcs + ctx.files.rows + ([script] if script else [])).to_list()
     listing = ctx.actions.declare_file(ctx.label.name + ".inputs")
     ctx.actions.write(listing, "".join(["./%s\n" % file.path for file in inputs]))
     tool = (ctx.attr._script_runner if script else ctx.attr._taskmint)[DefaultInfo].files_to_run
@@ -47,7 +47,7 @@ harbor_dataset = rule(
         "files_folder": attr.string(doc = "As --files: a folder in this package, whose files are in srcs."),
         "rows": attr.label_list(doc = "As --rows.", allow_files = True),
         "script": attr.label(doc = "In place of template: a script that is run as `SCRIPT ROWS... OUTPUT`.", allow_single_file = [".py"]),
-        "srcs": attr.label_list(doc = "The template's files, and any attachments.", allow_files = True),
+        "srcs": attr.label_list(doc = "The template's files, the rows that its taskmint.toml names, and any attachments.", allow_files = True),
         "task_id": attr.string(doc = "As --id."),
         "template": attr.string(doc = "The template's folder, in this package."),
         "_script_runner": attr.label(default = "//packages/taskmint:python", executable = True, cfg = "exec"),

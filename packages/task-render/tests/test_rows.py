@@ -292,7 +292,7 @@ def test_json_forms(value, text):
 
 @pytest.mark.parametrize(
     "value",
-    [b"x", {1}, object(), float("inf"), "\ud835", {1: 1, "1": 2}],
+    [{1}, object(), float("inf"), "\ud835", {1: 1, "1": 2}],
     ids=lambda value: type(value).__name__,
 )
 def test_values_with_no_json_form(value):

@@ -35,7 +35,7 @@ def test_built_in_names_are_no_part_of_task_data():
 
 def test_names_used_come_from_texts_and_file_names(folder):
     names = Template(folder, snapshot, Problems()).names_used
-    assert names == {"name", "q", "row_number", "task_data"}
+    assert names == {"name", "q", "row_number"}
 
 
 def test_every_task_gets_the_same_object_for_a_copied_file(folder):

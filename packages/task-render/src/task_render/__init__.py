@@ -3,10 +3,11 @@
 It writes nothing.
 """
 
+from task_render._logic.settings import Settings
 from task_render._problems import ParameterizedError, Problem, Problems, printable, refusal
 from task_render._rows.files import STANDARD_INPUT
 from task_render._rows.reader import RowReader
-from task_render._rows.sources import RowsInput, StrPath
+from task_render._rows.sources import RowsInput, RowSource, StrPath
 from task_render._scope import Row, Scope
 from task_render._template.file import File
 from task_render._template.folder import check_template_folder, is_template_folder, snapshot
@@ -14,11 +15,10 @@ from task_render._template.names import (
     SKIPPED_FILES,
     TEMPLATE_MARKER,
     from_disk,
-    is_copied,
     on_disk,
     rendered_name,
-    stray_placeholders,
 )
+from task_render._template.options import Options
 from task_render._template.prose import parse_pattern, render_text
 from task_render._template.template import Task, Template
 
@@ -27,19 +27,21 @@ __all__ = [
     "STANDARD_INPUT",
     "TEMPLATE_MARKER",
     "File",
+    "Options",
     "ParameterizedError",
     "Problem",
     "Problems",
     "Row",
     "RowReader",
+    "RowSource",
     "RowsInput",
     "Scope",
+    "Settings",
     "StrPath",
     "Task",
     "Template",
     "check_template_folder",
     "from_disk",
-    "is_copied",
     "is_template_folder",
     "on_disk",
     "parse_pattern",
@@ -48,5 +50,4 @@ __all__ = [
     "render_text",
     "rendered_name",
     "snapshot",
-    "stray_placeholders",
 ]

@@ -63,7 +63,7 @@ class Problem:
         lines = [f"{self.location}: {self.message}" if self.file else self.message]
         lines += [f"    {line}" for line in self.excerpt.split("\n") if line]
         if self.row:
-            lines.append(f"  row: {self.row}, task {self.task_id}")
+            lines.append(f"  row: {self.row}" + f", task {self.task_id}" * bool(self.task_id))
         if self.count > 1:
             others = ", ".join(self.other_rows) + ", ..." * (self.count - 1 > len(self.other_rows))
             lines.append(f"  also: {others} ({self.count:,} rows in all)")
@@ -112,6 +112,10 @@ def _described(fault: Problem | Fault) -> Problem:
     return fault.describe() if isinstance(fault, Fault) else fault
 
 
+def _row_of(problem: Problem) -> str:
+    return problem.row or problem.location
+
+
 @attrs.define
 class _Group:
     first: Problem
@@ -138,18 +142,20 @@ class Problems:
             else:  # With a row, the message may quote it, and so differ from row to row.
                 cause = (fault.location, fault.fix) if row else fault
             if (group := self._groups.get(cause)) is None:
-                met_by = (row.location, row.task_id) if row else (None, None)
-                first = attrs.evolve(_described(fault), row=met_by[0], task_id=met_by[1])
+                first = _described(fault)
+                first = attrs.evolve(first, row=row.location, task_id=row.task_id) if row else first
                 self._groups[cause] = _Group(first)
             elif row or isinstance(fault, Fault):  # Only rows are counted.
                 group.count += 1
                 if len(group.other_rows) < _MOST_OTHER_ROWS:
-                    group.other_rows.append((row or _described(fault)).location)
+                    group.other_rows.append(row.location if row else _row_of(_described(fault)))
+
+    def all(self) -> list[Problem]:
+        return [
+            attrs.evolve(group.first, count=group.count, other_rows=tuple(group.other_rows))
+            for group in self._groups.values()
+        ]
 
     def raise_if_any(self) -> None:
         if self._groups:
-            problems = (
-                attrs.evolve(group.first, count=group.count, other_rows=tuple(group.other_rows))
-                for group in self._groups.values()
-            )
-            raise ParameterizedError(*problems) from self._first_exception
+            raise ParameterizedError(*self.all()) from self._first_exception

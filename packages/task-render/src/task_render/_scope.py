@@ -36,6 +36,9 @@ class Row:
     number: int
     source: str
     line: int
+    variants: tuple[str, ...] = ()
+    failed: frozenset[str] = frozenset()
+    """The fields that could not be computed. Why is among the problems already."""
 
     @property
     def location(self) -> str:

@@ -1,6 +1,6 @@
 """Turn one template folder and a table of rows into a Harbor dataset."""
 
-from fs_install import ConflictError, InstallError, Progress
+from fs_install import Conflict, ConflictError, InstallError, Progress
 from harbor_names import (
     DATASET_FILES,
     MAX_TASK_ID_BYTES,
@@ -14,10 +14,12 @@ from task_render import (
     SKIPPED_FILES,
     TEMPLATE_MARKER,
     ParameterizedError,
+    Problem,
     is_template_folder,
     render_text,
     rendered_name,
 )
+from taskmint._dataset import Dataset, render, rows
 from taskmint._gym import (
     TaskRow,
     read_rows,
@@ -25,9 +27,8 @@ from taskmint._gym import (
     rendered_task_toml,
     task_name_for,
 )
-from taskmint._render import render
-from taskmint._report import Report
-from templating import DatasetField, dataset_field, has_fields, parse, resolve
+from taskmint._report import LintReport, Report
+from templating import DatasetField, TemplateValue, dataset_field, has_fields, parse, resolve
 
 __version__ = "0.1.0"
 
@@ -39,13 +40,18 @@ __all__ = [
     "SKIPPED_FILES",
     "TASKS_FILE",
     "TEMPLATE_MARKER",
+    "Conflict",
     "ConflictError",
+    "Dataset",
     "DatasetField",
     "InstallError",
+    "LintReport",
     "ParameterizedError",
+    "Problem",
     "Progress",
     "Report",
     "TaskRow",
+    "TemplateValue",
     "dataset_field",
     "has_fields",
     "is_harbor_name",
@@ -59,5 +65,6 @@ __all__ = [
     "rendered_name",
     "rendered_task_toml",
     "resolve",
+    "rows",
     "task_name_for",
 ]

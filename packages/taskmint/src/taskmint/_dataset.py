@@ -1,68 +1,168 @@
-"""What a dataset is made from: the options that `render`, `show` and `lint` all start with."""
+"""`Dataset`: a template, its rows and its options. Every command and function starts from one."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import attrs
 
-from harbor_names import TASKS_FILE
-from task_render import (
-    ParameterizedError,
-    Problems,
-    RowReader,
-    RowsInput,
-    StrPath,
-    Template,
-    check_template_folder,
-    refusal,
-    snapshot,
-)
+from task_render import ParameterizedError, Problems, RowsInput, RowSource, StrPath, from_disk
+from taskmint._output import check_output
+from taskmint._recipe import Recipe
+from taskmint._render import render_dataset
+from taskmint._report import LintReport, OnProgress, Report
+from templating import TemplateValue
 
 TaskIds = str | int | Iterable[str | int]
+Names = str | Iterable[str]
 
 
 def _path(path: StrPath) -> str:
     return os.fspath(path)
 
 
-def _ids(ids: TaskIds) -> tuple[str, ...]:
-    return tuple(map(str, [ids] if isinstance(ids, (str, int)) else ids))
+def _optional_path(path: StrPath | None) -> str | None:
+    return None if path is None else os.fspath(path)
 
 
-@attrs.frozen(kw_only=True)
-class Dataset:
-    """Options only: making one reads no file."""
+def _ids(ids: TaskIds | None) -> tuple[str, ...] | None:
+    return None if ids is None else tuple(map(str, [ids] if isinstance(ids, (str, int)) else ids))
 
-    template: str = attrs.field(converter=_path)
-    rows: RowsInput | None = None
-    encoding: str | None = None
-    task_id: object = None
-    fields: Mapping[str, object] | None = None
-    limit: int | None = None
-    only: tuple[str, ...] | None = attrs.field(
-        default=None, converter=attrs.converters.optional(_ids)
+
+def _names(names: Names | None) -> tuple[str, ...] | None:
+    return _ids(names)
+
+
+def _values(values: Sequence[TemplateValue] | TemplateValue) -> tuple[object, ...] | None:
+    return (
+        None if values is None else tuple(values) if isinstance(values, list | tuple) else (values,)
     )
-    files: str | None = attrs.field(default=None, converter=attrs.converters.optional(_path))
 
-    def reader(self) -> RowReader:
-        """Good for one pass over the rows."""
-        check_template_folder(self.template)
-        if self.limit is not None and self.limit < 0:
-            raise ParameterizedError(f"limit can't be negative, and it is {self.limit}.")
-        own_rows = os.path.join(self.template, TASKS_FILE)
-        if self.rows is None and not os.path.lexists(own_rows):
-            fix = "Add this file, or name the rows with --rows FILE."
-            raise refusal("the template has no rows.", own_rows, fix=fix)
-        return RowReader(
-            own_rows if self.rows is None else self.rows,
-            encoding=self.encoding,
-            task_id=self.task_id,
-            fields=self.fields,
-            limit=self.limit,
-            only=self.only,
+
+@attrs.frozen(eq=False, kw_only=True)
+class Dataset:
+    """Each keyword is a key of `taskmint.toml`, and overrides it. Making one reads no file.
+
+    `rows` is a path, several paths, an iterable of mappings or a function that gives one of these.
+    `where`, `id`, and each of `fields` and `variants` is a template value.
+    """
+
+    template: str = attrs.field(converter=_path, kw_only=False)
+    rows: RowsInput | Callable[[], RowsInput] | None = None
+    encoding: str | None = None
+    files: str | None = attrs.field(default=None, converter=_optional_path)
+    where: TemplateValue = None
+    id: TemplateValue = None
+    task_id: TemplateValue = None
+    """Another name for `id`."""
+    fields: Mapping[str, TemplateValue] | None = None
+    variants: tuple[object, ...] | None = attrs.field(default=None, converter=_values)
+    marked: tuple[str, ...] | None = attrs.field(default=None, converter=_names)
+    hidden: tuple[str, ...] | None = attrs.field(default=None, converter=_names)
+    beside: tuple[str, ...] | None = attrs.field(default=None, converter=_names)
+    task_data: bool | None = None
+    limit: int | None = None
+    only: tuple[str, ...] | None = attrs.field(default=None, converter=_ids)
+
+    def render(
+        self,
+        output: StrPath,
+        *,
+        limit: int | None = None,
+        only: TaskIds | None = None,
+        force: bool = False,
+        prune: bool = False,
+        dry_run: bool = False,
+        diff: bool = False,
+        check: bool = False,
+        jobs: int | None = None,
+        timeout: float | None = None,
+        progress: OnProgress | None = None,
+    ) -> Report:
+        """Make `output` hold one task folder for each row. The keywords are the command's options.
+
+        Raises `ParameterizedError` for bad input, `ConflictError` if someone's work or most of the
+        tasks would be lost, and `InstallError` if the disk fails. The first two leave the output as
+        it was. After the third, every task is whole, and the next render finishes the job.
+        """
+        check_output(self.template, os.fspath(output))
+        return render_dataset(
+            self._recipe(limit=limit, only=_ids(only)),
+            os.fspath(output),
+            force=force,
+            prune=prune,
+            dry_run=dry_run or check or diff,
+            diff=diff,
+            jobs=jobs,
+            timeout=timeout,
+            progress=progress,
         )
 
-    def load_template(self, reader: RowReader, problems: Problems, umask: int = 0) -> Template:
-        """The template as it is now, less the files that `reader` takes its rows from."""
-        rows = reader.source.paths
-        return Template(self.template, snapshot, problems, rows=rows, files=self.files, umask=umask)
+    def lint(self, *, progress: OnProgress | None = None) -> LintReport:
+        """Everything that would stop a render, or make Harbor drop a task. It raises none of it."""
+        from taskmint._lint import lint
+
+        return lint(self._recipe, progress)
+
+    def show(self, task_id: str | int) -> dict[str, bytes]:
+        """The content of each of the task's files, by its path."""
+        recipe = attrs.evolve(self, limit=None)._recipe(only=(str(task_id),))
+        tasks = list(map(recipe.load_template().task, recipe.rows()))
+        recipe.problems.raise_if_any()
+        files = sorted((from_disk(path), content) for path, content in tasks[0].files().items())
+        return {path: c if isinstance(c, bytes) else c.read_bytes() for path, c in files}
+
+    def main(self, arguments: Sequence[str] | None = None) -> None:
+        """Be an adapter's command line. Exits with the command's status, unless that is 0."""
+        from taskmint._cli.adapter import run_adapter
+
+        run_adapter(self, arguments)
+
+    def _recipe(self, **more: object) -> Recipe:
+        if self.id is not None and self.task_id is not None:
+            raise ParameterizedError("id and task_id are two names for one option. Give only one.")
+        own = attrs.asdict(self, recurse=False)
+        given = [*own.items(), ("id", self.task_id), *more.items()]
+        return Recipe(self.template, {key: value for key, value in given if value is not None})
+
+
+def render(
+    template: StrPath,
+    output: StrPath,
+    *,
+    rows: RowsInput | Callable[[], RowsInput] | None = None,
+    encoding: str | None = None,
+    files: StrPath | None = None,
+    where: TemplateValue = None,
+    id: TemplateValue = None,
+    task_id: TemplateValue = None,
+    fields: Mapping[str, TemplateValue] | None = None,
+    variants: Sequence[TemplateValue] | TemplateValue = None,
+    marked: Names | None = None,
+    hidden: Names | None = None,
+    beside: Names | None = None,
+    task_data: bool | None = None,
+    limit: int | None = None,
+    only: TaskIds | None = None,
+    force: bool = False,
+    prune: bool = False,
+    dry_run: bool = False,
+    diff: bool = False,
+    check: bool = False,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: OnProgress | None = None,
+) -> Report:
+    """`Dataset(template, ...).render(output, ...)`."""
+    keywords = locals().copy()
+    options = {name: keywords.pop(name) for name in attrs.fields_dict(Dataset)}
+    return Dataset(**options).render(**keywords)
+
+
+def rows(path: StrPath, *, encoding: str | None = None) -> Iterator[dict[str, Any]]:
+    """The rows of a file, as they are in it. Raises `ParameterizedError` at the first bad one."""
+    problems = Problems()
+    for _, _, record in RowSource(path, encoding).records(problems):
+        problems.raise_if_any()
+        yield record
+    problems.raise_if_any()

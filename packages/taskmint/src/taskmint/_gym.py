@@ -9,7 +9,7 @@ import attrs
 
 import harbor_names
 from task_render import ParameterizedError, Problems, RowReader, StrPath, refusal
-from taskmint._render import render
+from taskmint._dataset import render
 
 _parse_task_toml = lru_cache(maxsize=64)(harbor_names.TaskToml.parse)
 

@@ -12,11 +12,10 @@ from importlib.machinery import PathFinder
 from typing import Any
 
 from fs_install import Transaction
-from harbor_names import ROOT_FILES
 from task_render import Row, RowReader, Template
 
 _PACKAGES = ("harbor_names", "task_render", "taskmint", "templating")
-_LIBRARIES = ("pathspec", "pyarrow", "tomlkit", "webencodings", "yaml")
+_LIBRARIES = ("jinja2", "pathspec", "pyarrow", "tomlkit", "webencodings", "yaml")
 # Later versions of the format depend on which objects happen to be shared.
 _MARSHAL_VERSION = 2
 _KEY_LENGTH = 32
@@ -27,20 +26,15 @@ class Keys:
         self._reader = reader
         self._covers_all = bool(_CODE) and not template.has_attachments
         files = [
-            (
-                path in ROOT_FILES,
-                os.fsencode(path),
-                mode,
-                None if data is None else out.digest(data),
-            )
-            for path, mode, data in template.sources
+            (path, mode, None if content is None else out.digest(content))
+            for path, mode, content in template.sources
         ]
-        in_tasks = [file for is_beside, *file in files if not is_beside]
-        self._of_tasks = _key_of((_CODE, sys.version, in_tasks))
+        in_tasks = [file for file in files if file[0] not in template.dataset_files]
+        self._of_tasks = _key_of((_CODE, sys.version, repr(template.options), _as_bytes(in_tasks)))
         # If no file uses it, one inserted row must not change the key of every row below.
         self._is_numbered = "row_number" in template.names_used
         self._rows = reader.fingerprint() if self._covers_all else ""
-        self.of_all = _key_of((self._of_tasks, files, self._rows)) if self._rows else ""
+        self.of_all = _key_of((self._of_tasks, _as_bytes(files), self._rows)) if self._rows else ""
         """The key of the whole dataset."""
 
     def of(self, row: Row) -> str:
@@ -48,11 +42,20 @@ class Keys:
             return ""
         # A CSV row is a subclass, whose fields answer to more names.
         fields = row.fields if type(row.fields) is dict else list(row.fields.items())
-        return _key_of((self._of_tasks, row.task_id, self._is_numbered and row.number, fields))
+        number = self._is_numbered and row.number
+        try:
+            return _key_of((self._of_tasks, row.task_id, number, fields, row.variants))
+        except ValueError:  # It holds a `Path`, whose file may have changed.
+            return ""
 
     def confirmed(self) -> str:
         """`of_all`, if the rows that were then read are the ones that it was taken from."""
         return self.of_all if self.of_all and self._reader.fingerprint() == self._rows else ""
+
+
+def _as_bytes(files: list[tuple[str, int, bytes | None]]) -> list[tuple[object, ...]]:
+    """With paths that are the same in every locale."""
+    return [(os.fsencode(path), *rest) for path, *rest in files]
 
 
 def _key_of(inputs: tuple[Any, ...]) -> str:

@@ -7,20 +7,10 @@ from functools import lru_cache
 from typing import Any
 
 from fs_install import Progress
-from task_render import (
-    ParameterizedError,
-    Problem,
-    Problems,
-    Row,
-    Scope,
-    Template,
-    from_disk,
-    is_copied,
-    stray_placeholders,
-)
-from taskmint._dataset import Dataset
+from task_render import ParameterizedError, Problem, Row, from_disk
 from taskmint._manifest import IgnoreRules, ignore_rules, recipe_for
-from taskmint._report import OnProgress
+from taskmint._recipe import Recipe
+from taskmint._report import LintReport, OnProgress
 
 _BUILD_FILES = ("Dockerfile", "docker-compose.yaml", "singularity-compose.yaml")
 Validator = Callable[[str, str], Iterator[Problem]]
@@ -28,10 +18,22 @@ Validator = Callable[[str, str], Iterator[Problem]]
 _TASKS_PER_UPDATE = 256
 
 
-def lint_tasks(dataset: Dataset, validate: Validator | None, progress: OnProgress) -> int:
-    """The number of tasks. Raises `ParameterizedError` with every problem."""
-    reader, problems, count = dataset.reader(), Problems(), 0
-    template = dataset.load_template(reader, problems)
+def lint(make_recipe: Callable[[], Recipe], progress: OnProgress | None) -> LintReport:
+    validate, count = _harbor_validator(), 0
+    try:
+        recipe = make_recipe()
+        for count, _ in enumerate(_checked_rows(recipe, validate), 1):
+            if progress and count % _TASKS_PER_UPDATE == 0:
+                progress(Progress("staging", count, recipe.reader.estimate()))
+        recipe.problems.raise_if_any()
+    except ParameterizedError as error:
+        return LintReport(error.problems, count, validate is not None)
+    return LintReport((), count, validate is not None)
+
+
+def _checked_rows(recipe: Recipe, validate: Validator | None) -> Iterator[Row]:
+    """Those that can be rendered. What is wrong goes to the recipe's problems."""
+    template, problems, is_first = recipe.load_template(), recipe.problems, True
 
     @lru_cache(maxsize=256)
     def findings(
@@ -55,42 +57,26 @@ def lint_tasks(dataset: Dataset, validate: Validator | None, progress: OnProgres
             *(Problem(why, os.path.join(template.folder, p), fix=fix) for p, why, fix in lacking),
         ]
 
-    for row in reader.read(problems):
+    for row in recipe.rows():
         try:
             files = template.render(row)
-            if template.config is None:  # Why is among the problems already.
+            if (config := template.config(row)) is None:  # Why is among the problems already.
                 continue
-            count += 1
-            if count == 1:
-                problems.add(ParameterizedError(*_forgotten_marks(template, row)))
-            if count % _TASKS_PER_UPDATE == 0:
-                progress(Progress("staging", count, reader.estimate()))
-            config, name = template.config.named(row.scope)
+            yield row
+            if is_first:
+                problems.add(ParameterizedError(*template.forgotten_marks(row)))
+                is_first = False
+            text, name = config.named(row.scope)
             if name:  # With one name for all, equal files are checked once.
-                config = config.replace(f'"{name}"', '"org/task"')
+                text = text.replace(f'"{name}"', '"org/task"')
             paths = tuple([file.path for file in files])
-            if found := findings(config, template.config.origin, paths, ignore_rules(files)):
+            if found := findings(text, config.origin, paths, ignore_rules(files)):
                 raise ParameterizedError(*found)
         except ParameterizedError as error:
             problems.add(error, row)
-    problems.raise_if_any()
-    return count
 
 
-def _forgotten_marks(template: Template, row: Row) -> Iterator[Problem]:
-    """Unmarked files that name a field. Under environment/, braces may be the agent's to fill."""
-    message = "this file is not marked, so every task would get the placeholder as it is."
-    for path, _, content in template.sources:
-        if isinstance(content, bytes) and is_copied(path) and not path.startswith("environment/"):
-            text = content.decode(errors="replace")
-            named = (span for name, span in stray_placeholders(text) if name in Scope(row.fields))
-            if span := next(named, None):
-                stem, suffix = os.path.splitext(from_disk(os.path.basename(path)))
-                fix = f"Rename it to {stem}.template{suffix}."
-                yield Problem.in_text(message, os.path.join(template.folder, path), text, span, fix)
-
-
-def harbor_validator() -> Validator | None:
+def _harbor_validator() -> Validator | None:
     """Checks a task.toml against Harbor's own model, if Harbor is installed."""
     try:
         from harbor.models.task.config import TaskConfig

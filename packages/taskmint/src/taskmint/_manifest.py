@@ -23,17 +23,18 @@ IgnoreRules = tuple[tuple[str, bytes], ...]
 
 
 class Listing:
-    """Collects the tasks for the manifest. For a template with no manifest, it does nothing."""
+    """Collects the tasks for the manifest."""
 
     def __init__(self, template: Template) -> None:
         self._template = template
         self._digests: dict[str, str] = {}
-        self._added: set[str] = set()
+        self._added, self._names = set[str](), set[str | None]()
+        self._needs_names = bool(template.manifest) or template.keeps_names
         # Neighbours mostly share their layout and ignore files, and so their recipe.
         self._last: tuple[Layout, dict[int, bytes], DigestRecipe] | None = None
 
     def add(self, entry: Entry, row: Row) -> None:
-        if self._template.manifest:
+        if self._needs_names:
             self._add(entry, self._template.harbor_name(row))
 
     def check(self, files: Iterable[File], row: Row) -> None:
@@ -43,7 +44,7 @@ class Listing:
 
     def add_kept(self, names: Set[str], installed: Installed, output: str) -> None:
         """Tasks of earlier renders, each under the name that its own task.toml gives it."""
-        for name in sorted(names - self._added) if self._template.manifest else ():
+        for name in sorted(names - self._added) if self._needs_names else ():
             if not is_task_folder(folder := f"{output}/{name}"):
                 continue
             try:
@@ -53,6 +54,9 @@ class Listing:
                 message = f"this task was not chosen, and can't be listed in the manifest: {error}"
                 fix = f"Undo the edit, or discard it by adding --only {from_disk(name)} --force."
                 raise refusal(message, folder, fix=fix) from None
+            if self._template.keeps_names and harbor_name and harbor_name in self._names:
+                message = f"this task was not chosen, and another has its name {harbor_name!r}."
+                raise refusal(message, folder, fix="Render all rows, or correct the name.")
             self._add(entry, harbor_name)
 
     def dataset_files(self) -> Iterator[File]:
@@ -68,12 +72,13 @@ class Listing:
 
     def _add(self, entry: Entry, harbor_name: str | None) -> None:
         self._added.add(entry.name)
-        if harbor_name and harbor_name not in self._digests:
+        self._names.add(harbor_name)
+        if self._template.manifest and harbor_name and harbor_name not in self._digests:
             self._digests[harbor_name] = self._recipe(entry).digest(entry.digests)
 
     def _name_in(self, entry: Entry) -> str | None:
         """The name in its task.toml. Reading is slow, so first see if it is the template's."""
-        if (config := self._template.config) and config.unmarked:
+        if (config := self._template.config()) and config.unmarked:
             with suppress(NamingError):
                 text, name = config.unmarked.named(from_disk(entry.name))
                 recorded = entry.digest_of(entry.layout.files.index(CONFIG_FILE))

@@ -1,12 +1,14 @@
 """What may be an output folder, and what a render may replace or remove in it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from fs_install import Conflict, ConflictError, Installed, Policy, Report
 from harbor_names import CONFIG_FILE, LITTER, MANIFEST_FILE, ROOT_FILES, is_record_file
-from task_render import ParameterizedError, Problems, Row, RowReader, Template, from_disk, refusal
+from task_render import ParameterizedError, Row, Template, from_disk, refusal
+from taskmint._recipe import Recipe
 from taskmint._report import task_ids
 
 _MOST_REMOVED_UNASKED = 20
@@ -52,25 +54,39 @@ def _is_within(path: str, folder: str) -> bool:
     )
 
 
+def _files_in(output: str) -> set[str]:
+    """Its entries that are no folders, and so no tasks."""
+    with suppress(FileNotFoundError), os.scandir(output) as entries:
+        return {entry.name for entry in entries if not entry.is_dir()}
+    return set()
+
+
+def files_beside(template: Template, plan: Report, output: str) -> set[str]:
+    """The names in `plan` that are no tasks: also what was beside them, and is now to go."""
+    going = _files_in(output).intersection(plan.removed) if plan.removed else ()
+    return {*ROOT_FILES, *template.dataset_files, *going}
+
+
 class Subset:
     """What stays in the output when `limit` or `only` chooses some of the rows."""
 
-    def __init__(self, reader: RowReader, installed: Installed, output: str) -> None:
-        foreign = installed.foreign() if reader.is_partial else set()
-        self._ours = installed.keys() - foreign - {*ROOT_FILES} if reader.is_partial else set()
+    def __init__(
+        self, recipe: Recipe, template: Template, installed: Installed, output: str
+    ) -> None:
+        is_partial = recipe.reader.is_partial
+        foreign = installed.foreign() if is_partial else set()
+        self._ours = installed.keys() - foreign - _files_in(output) if is_partial else set()
         self._unrecorded = {name for name in foreign if is_task_folder(f"{output}/{name}")}
-        self._reader = reader
-        self._may_replace, self._output = bool(installed), output
-
-    def rows(self, template: Template, problems: Problems) -> Iterator[Row]:
-        """The chosen rows. The others are read too, if they have a say in what must stay."""
+        self._recipe, self._reader, self._template = recipe, recipe.reader, template
         files = template.files_folder if template.has_attachments else None
-        may_lose_attachments = bool(files and self._may_replace and _is_within(self._output, files))
-        return self._reader.read(
-            problems,
+        self._may_lose_attachments = bool(files and installed and _is_within(output, files))
+
+    def rows(self) -> Iterator[Row]:
+        """The chosen rows. The others are read too, if they have a say in what must stay."""
+        return self._recipe.rows(
             # Without a record, as in a clone, a task is no stray if some row has its id.
-            to_the_end=bool(self._unrecorded) or may_lose_attachments,
-            on_unchosen=template.note_attachments if may_lose_attachments else None,
+            to_the_end=bool(self._unrecorded) or self._may_lose_attachments,
+            on_unchosen=self._template.note_attachments if self._may_lose_attachments else None,
         )
 
     def staying(self) -> set[str]:
@@ -90,13 +106,13 @@ class MassRemovalError(ConflictError):
         self.reason = f"{self.summary} {self.fix}"
 
 
-def check_removals(plan: Report, output: str, installed: Installed) -> None:
+def check_removals(plan: Report, output: str, installed: Installed, beside: Container[str]) -> None:
     if len(plan.removed) <= _MOST_REMOVED_UNASKED:
         return
     # A stray task or another tool's file is a conflict of its own, which --prune would not settle.
     foreign = installed.foreign()
     removed = [n for n in plan.removed if n not in foreign and is_task_folder(f"{output}/{n}")]
-    staying = task_ids((*plan.updated, *plan.unchanged, *plan.kept))
+    staying = task_ids((*plan.updated, *plan.unchanged, *plan.kept), beside)
     if len(removed) > max(_MOST_REMOVED_UNASKED, len(staying)):
         conflicts = tuple(Conflict(name, reason="no row asks for it") for name in removed)
         raise MassRemovalError(os.path.realpath(output), conflicts)

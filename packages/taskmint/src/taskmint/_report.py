@@ -1,14 +1,13 @@
 """What a render tells its caller."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import attrs
 
 import fs_install
-from harbor_names import ROOT_FILES
-from task_render import RowReader, from_disk
+from task_render import Problem, RowReader, from_disk
 
 OnProgress = Callable[[fs_install.Progress], object]
 
@@ -38,15 +37,23 @@ class Report:
         return bool(self.created or self.updated or self.removed or self.dataset_files)
 
 
-def report_of(done: fs_install.Report, diff: str) -> Report:
+@attrs.frozen
+class LintReport:
+    problems: tuple[Problem, ...]
+    tasks: int
+    """How many could be rendered."""
+    checked_with_harbor: bool
+
+
+def report_of(done: fs_install.Report, beside: Container[str], diff: str) -> Report:
     changed = (*done.created, *done.updated, *done.removed)
     return Report(
-        created=task_ids(done.created),
-        updated=task_ids(done.updated),
-        unchanged=task_ids(done.unchanged),
-        removed=task_ids(done.removed),
-        kept=task_ids(done.kept),
-        dataset_files=tuple(name for name in changed if name in ROOT_FILES),
+        created=task_ids(done.created, beside),
+        updated=task_ids(done.updated, beside),
+        unchanged=task_ids(done.unchanged, beside),
+        removed=task_ids(done.removed, beside),
+        kept=task_ids(done.kept, beside),
+        dataset_files=tuple(from_disk(name) for name in changed if name in beside),
         saved=done.saved,
         not_atomic=tuple(map(from_disk, done.not_atomic)),
         diff=diff,
@@ -54,9 +61,9 @@ def report_of(done: fs_install.Report, diff: str) -> Report:
     )
 
 
-def task_ids(names: Iterable[str]) -> tuple[str, ...]:
+def task_ids(names: Iterable[str], beside: Container[str]) -> tuple[str, ...]:
     """The ids of those of the output's entries that are tasks."""
-    return tuple([from_disk(name) for name in names if name not in ROOT_FILES])
+    return tuple([from_disk(name) for name in names if name not in beside])
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What can go wrong with a pattern or a row. Both errors pickle."""
+"""What can go wrong with a pattern or a row. The errors pickle."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -16,8 +16,28 @@ def did_you_mean(name: str, known: tuple[str, ...]) -> str:
     return f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
 
 
-class MissingFieldError(KeyError):
+class FieldError(Exception):
+    """A placeholder can't give this row's value. `name` is what it trips over."""
+
+    name: str | int
+    fix: str
+
+
+class NoTextError(FieldError, TypeError):
+    """The value is of a kind, `name`, that no text stands for."""
+
+    def __init__(self, name: str, fix: str) -> None:
+        super().__init__(name, fix)
+        self.name, self.fix = name, fix
+
+    def __str__(self) -> str:
+        return f"the value holds {self.name}, which is not text."
+
+
+class MissingFieldError(FieldError, KeyError):
     """The row has no field `name`, or the value at `within` has no such key or index."""
+
+    fix = 'Correct the name, add the field to the row, or add | default("...").'
 
     def __init__(self, name: str | int, available: Iterable[object], within: str = "") -> None:
         self.name = name

@@ -5,18 +5,38 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Callable, Mapping
+from os import PathLike
+from typing import NoReturn
 
-_to_json = json.JSONEncoder(ensure_ascii=False).encode
+from templating._errors import NoTextError
+
+
+def _refuse(value: object) -> NoReturn:
+    kind = "a path" if isinstance(value, PathLike) else type(value).__name__
+    raise NoTextError(kind, "Put {{ field | file }} in a marked file that holds nothing else.")
+
+
+_to_json = json.JSONEncoder(ensure_ascii=False, default=_refuse).encode
+_to_ascii_json = json.JSONEncoder(default=_refuse).encode
 
 
 def as_text(value: object) -> str:
     """A string as it is, anything else as `json.dumps` writes it."""
-    return value if isinstance(value, str) else json.dumps(value)
+    return value if isinstance(value, str) else _to_ascii_json(value)
 
 
 def is_empty(value: object) -> bool:
     """Whether `default` replaces the value. Zero and false are values, so it keeps them."""
     return value is None or (isinstance(value, str | list | tuple | Mapping) and not value)
+
+
+def without_files(value: object) -> object:
+    """A copy with null for bytes and paths."""
+    if isinstance(value, Mapping):
+        return {key: without_files(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(without_files, value))
+    return None if isinstance(value, bytes | PathLike) else value
 
 
 def _strip(value: object) -> object:
@@ -49,8 +69,8 @@ def indented(value: object, indentation: str) -> str:
     return re.sub(r"\n(?=[^\r\n])", lambda _: f"\n{indentation}", as_text(value))
 
 
-# `default` and `indent` need more than the value, so the placeholder applies them. `raw` and `file`
-# only speak to the program that places the value.
+# `default` and `indent` need more than the value, so the placeholder applies them. `raw`, `file`
+# and `files` only speak to the program that places the value.
 FILTERS: Mapping[str, Callable[[object], object]] = {
     "strip": _strip,
     "slug": _slug,
@@ -61,4 +81,5 @@ FILTERS: Mapping[str, Callable[[object], object]] = {
     "html": _html,
     "raw": _unchanged,
     "file": _unchanged,
+    "files": _unchanged,
 }

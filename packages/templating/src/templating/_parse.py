@@ -36,7 +36,7 @@ def parse(text: str) -> Pattern:
             literal.clear()
         position = found.end()
     parts.append("".join(literal) + text[position:])
-    return Pattern(tuple(part for part in parts if part != ""))
+    return Pattern(tuple(part for part in parts if part != ""), text)
 
 
 def _placeholder(found: re.Match[str]) -> Placeholder:
@@ -48,7 +48,9 @@ def _placeholder(found: re.Match[str]) -> Placeholder:
     for name, argument in filters:
         if name not in FILTERS:
             reason = f"unknown filter {name!r} in {found[0]}.{did_you_mean(name, tuple(FILTERS))}"
-            fix = f"The filters are {', '.join(FILTERS)}; for more, compute a field in Python."
+            fix = (
+                f"The filters are {', '.join(FILTERS)}; for more, compute a field in taskmint.toml."
+            )
             _refuse(found.string, found.start(), reason, fix)
         if bool(argument) != (name == "default"):
             usage = 'default("text")' if name == "default" else f"{name}, with no argument"

@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from templating._errors import MissingFieldError
-from templating._filters import FILTERS, as_text, indented, is_empty
+from templating._filters import FILTERS, as_text, indented, is_empty, without_files
 
 
 @attrs.frozen
@@ -55,7 +55,9 @@ class Placeholder:
             if self.name != "task_data":
                 raise MissingFieldError(self.name, row) from None
             value = row
-        return self._descend(value, row) if self.keys else value
+        if self.keys:
+            return self._descend(value, row)
+        return without_files(value) if self.name == "task_data" else value
 
     def _descend(self, value: Any, row: Mapping[str, Any]) -> Any:
         for depth, key in enumerate(self.keys):
@@ -77,6 +79,8 @@ class Pattern:
     """Literal text and placeholders, in order. Call it with a row to get the text."""
 
     parts: tuple[str | Placeholder, ...]
+    source: str = attrs.field(default="", eq=False, repr=False)
+    """The text that it was parsed from."""
 
     @property
     def placeholders(self) -> tuple[Placeholder, ...]:

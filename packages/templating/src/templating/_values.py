@@ -1,8 +1,9 @@
 """Template values: descriptions of text that may depend on a row."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from typing import Any, Protocol, TypeAlias
 
 import attrs
 
@@ -24,6 +25,24 @@ class DatasetField:
     """Stands for the row's field `name`."""
 
     name: str
+
+
+class _TString(Protocol):
+    @property
+    def interpolations(self) -> tuple[object, ...]: ...
+
+
+TemplateValue: TypeAlias = (
+    DatasetField
+    | Callable[[dict[str, Any]], object]
+    | _TString
+    | Sequence[object]
+    | Mapping[str, object]
+    | PathLike[str]
+    | float
+    | None
+)
+"""What `resolve` takes. Strings and bytes are among the sequences, and `parse` gives a callable."""
 
 
 def dataset_field(name: str) -> DatasetField:

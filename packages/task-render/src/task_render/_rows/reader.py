@@ -1,17 +1,21 @@
 """From raw records to the chosen rows, each with its fields and a checked, unique id."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import chain, islice
 
 from harbor_names import NamingError, checked_task_id, collision_key
 from task_render._limits import MAX_ROWS
+from task_render._logic.expression import Expression
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
-from task_render._rows.fields import NO_ID, Position, id_and_fields
+from task_render._rows.fields import NO_ID, SOURCE_ID, Computed, Logic, Position, StopReadingError
 from task_render._rows.sources import RowsInput, RowSource
 from task_render._rows.values import plain
 from task_render._scope import Row
 from templating import Pattern, did_you_mean
 
+_DECLARED = (Pattern, Expression, str)
+"""The template values whose `repr` says all that they do."""
 _ROWS_BETWEEN_ESTIMATES = 2_000
 _NUMBERED_IDS = "--id 'task-{{ row_number }}'"
 DERIVE_IDS = (
@@ -32,13 +36,22 @@ class RowReader:
         fields: Mapping[str, object] | None = None,
         limit: int | None = None,
         only: Collection[str] | None = None,
+        where: object = None,
+        variants: Sequence[object] = (),
+        reserved: Collection[str] = (),
     ) -> None:
+        """`reserved` are more names that no id may have."""
         self.source = RowSource(rows, encoding)
         if not all(isinstance(name, str) for name in fields or ()):
             raise ParameterizedError("the names of computed fields must be strings.")
-        self._task_id = task_id
-        self._computed = {plain(name): value for name, value in (fields or {}).items()}
+        computed = {plain(name): value for name, value in (fields or {}).items()}
+        self._logic, self._reserved = (
+            Logic(task_id, computed, where, variants),
+            {*map(collision_key, reserved)},
+        )
         self._limit, self._only = limit, None if only is None else dict.fromkeys(only)
+        self._own_ids: dict[str, list[Row]] = {}
+        """The rows that `only` names by their own id, which a derived one has replaced."""
         self._seen: dict[str, tuple[str, str, int]] = {}
         self._rows_read = 0
         self._counted = False
@@ -49,9 +62,9 @@ class RowReader:
 
     def fingerprint(self) -> str:
         """Equal only if `read` gives the same rows. Empty if that can't be told without reading."""
-        runs_code = self._computed or not (self._task_id is None or type(self._task_id) is Pattern)
+        runs_code = any(type(value) not in _DECLARED for value in self._logic.values())
         records = "" if runs_code or self.is_partial else self.source.fingerprint()
-        return records and f"{records} {self._task_id!r}"
+        return records and f"{records} {self._logic!r}"
 
     def estimate(self) -> int | None:
         """About how many rows will be chosen, if that can be told."""
@@ -70,6 +83,7 @@ class RowReader:
         on_unchosen: Callable[[Row], None] | None = None,
     ) -> Iterator[Row]:
         """`to_the_end` goes on past the limit, so that `has_id` and `on_unchosen` miss no row."""
+        self._logic.check(problems)
         room = MAX_ROWS if self._limit is None else self._limit
         may_stop = self._limit is not None and self._only is None and not to_the_end
         try:
@@ -78,20 +92,20 @@ class RowReader:
                     self._rows_read = number
                     if number > MAX_ROWS or not number % _ROWS_BETWEEN_ESTIMATES:
                         self._refuse_if_too_long(source)
-                    try:
-                        row = self._row(record, Position(source, line, number))
-                    except ParameterizedError as error:
-                        problems.add(error)
+                    if not (row := self._row(record, Position(source, line, number), problems)):
                         continue
                     if room and (self._only is None or row.task_id in self._only):
                         room -= 1
                         yield row
-                    elif on_unchosen:
-                        on_unchosen(row)
+                    else:
+                        self._pass_over(row, on_unchosen)
                     if may_stop and not room:
                         break
         except ParameterizedError as error:
             problems.add(error)
+        # Only now is it known that no row has such a name as its derived id, which comes first.
+        late = [rows for name, rows in self._own_ids.items() if not self._has_exactly(name)]
+        yield from islice(chain(*late), room)
         if not problems:
             problems.add(ParameterizedError(*self._missing_rows()))
         if not to_the_end:
@@ -100,6 +114,15 @@ class RowReader:
     def has_id(self, task_id: str) -> bool:
         """After a read `to_the_end`: whether a row, chosen or not, has this id."""
         return collision_key(task_id) in self._seen
+
+    def _has_exactly(self, task_id: str) -> bool:
+        return self._seen.get(collision_key(task_id), (None,))[0] == task_id
+
+    def _pass_over(self, row: Row, on_unchosen: Callable[[Row], None] | None) -> None:
+        if self._only and SOURCE_ID in row.fields and str(row.fields[SOURCE_ID]) in self._only:
+            self._own_ids.setdefault(str(row.fields[SOURCE_ID]), []).append(row)
+        if on_unchosen:
+            on_unchosen(row)
 
     def _refuse_if_too_long(self, source: str) -> None:
         too_long = self._rows_read > MAX_ROWS
@@ -112,31 +135,53 @@ class RowReader:
             raise refusal(message, source, fix="Split them into several datasets.")
 
     def _missing_rows(self) -> Iterator[Problem]:
-        if not self._seen:
+        if self._rows_read and not self._seen:
+            where = self._logic.where
+            at = (
+                (where.file, where.line)
+                if isinstance(where, Expression)
+                else (self.source.name, None)
+            )
+            message = f"where is true for none of the {self._rows_read:,} rows."
+            yield Problem(message, *at, fix="Correct it. A cell of a table is always text.")
+        elif not self._seen:
             yield Problem("there are no rows.", self.source.name, fix="Add at least one.")
         elif self._only is not None:
             ids = {task_id: None for task_id, _, _ in self._seen.values()}
             for task_id in self._only:
-                if task_id not in ids:
+                if task_id not in ids and task_id not in self._own_ids:
                     hint = did_you_mean(task_id, tuple(ids))
                     fix = f"Ids look like {next(iter(ids))!r}. If they are derived, give --id too."
                     yield Problem(
                         f"no row has the id {task_id!r}.{hint}", self.source.name, fix=fix
                     )
 
-    def _row(self, record: object, at: Position) -> Row:
-        raw_id, fields = id_and_fields(record, at, self._task_id, self._computed)
+    def _row(self, record: object, at: Position, problems: Problems) -> Row | None:
+        try:
+            computed = self._logic.apply(record, at, problems)
+            return computed and self._checked(computed, at)
+        except StopReadingError:
+            raise
+        except ParameterizedError as error:
+            problems.add(error)
+            return None
+
+    def _checked(self, computed: Computed, at: Position) -> Row:
+        raw_id, fields, variants, failed = computed
         if raw_id is NO_ID:
             raise at.refusal("this row has no task_id.", _id_advice(fields), "no id")
         try:
             task_id = checked_task_id(raw_id)
         except NamingError as error:
-            raise at.refusal(str(error), DERIVE_IDS, error.rule) from None
+            raise at.refusal(str(error), self._id_fix(DERIVE_IDS), error.rule) from None
+        if self._reserved and collision_key(task_id) in self._reserved:
+            message = f"task_id {task_id!r} is the name of a file beside the tasks."
+            raise at.refusal(message, DERIVE_IDS, "beside")
         this = (task_id, at.source, at.line)
         first = self._seen.setdefault(collision_key(task_id), this)
         if first is not this:
             raise self._collision(task_id, at, *first)
-        return Row(task_id, fields, at.number, at.source, at.line)
+        return Row(task_id, fields, at.number, at.source, at.line, variants, failed)
 
     def _collision(
         self, task_id: str, at: Position, other: str, source: str, line: int
@@ -148,11 +193,16 @@ class RowReader:
                 "or Unicode form, so some systems would give them one folder."
             )
         fix = f"Give each row its own id, or number them: {_NUMBERED_IDS}."
-        if isinstance(self._task_id, str):
+        if isinstance(self._logic.task_id, str):
             fix = (
                 'A plain string is the same for every row. Use task_id=parse("x-{{ row_number }}").'
             )
-        return at.refusal(message, fix, ("collision", other == task_id))
+        return at.refusal(message, self._id_fix(fix), ("collision", other == task_id))
+
+    def _id_fix(self, usual: str) -> str:
+        if isinstance(given := self._logic.task_id, Expression):
+            return f"Correct id at {given.file}:{given.line}, with | slug or {{{{ row_number }}}}."
+        return usual
 
 
 def _id_advice(fields: Mapping[str, object]) -> str:

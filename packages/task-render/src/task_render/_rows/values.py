@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from task_render._limits import (
@@ -36,7 +37,7 @@ def nesting_error() -> NotJsonError:
 
 
 def plain(value: Any, depth: int = 1) -> Any:
-    """A copy of `value` made of dict, list, str, int, float, bool and None only."""
+    """A copy of `value` made of JSON's types, bytes and `Path` only."""
     kind = type(value)
     if kind is str:
         return value if value.isascii() else _encodable(value)
@@ -46,6 +47,8 @@ def plain(value: Any, depth: int = 1) -> Any:
         if math.isinf(value):
             raise infinity_error()
         return None if math.isnan(value) else value
+    if kind is bytes or isinstance(value, Path):
+        return value
     if kind is not dict and not isinstance(value, (list, tuple, Mapping)):
         return plain(_built_in_form(value), depth)
     if depth > MAX_JSON_DEPTH:
@@ -104,8 +107,12 @@ def _built_in_form(value: Any) -> object:
         # Digits that a float would lose are kept, as text.
         exact = not value.is_finite() or decimal.Decimal(repr(float(value))) == value
         return float(value) if exact else str(value)
-    if isinstance(value, (uuid.UUID, os.PathLike)):
+    if isinstance(value, uuid.UUID):
         return str(value)
+    if isinstance(value, os.PathLike):
+        return Path(os.fsdecode(value))
+    if isinstance(value, (bytes, bytearray, memoryview)):
+        return bytes(value)
     if type(value).__module__.startswith("numpy"):
         # `tolist` would turn a time in nanoseconds into an integer.
         if value.dtype.kind == "M":
@@ -132,13 +139,15 @@ def plain_records(
         except NotJsonError as error:
             problems.add(refusal(str(error), name, position, error.fix, ("value", error.field)))
             continue
-        if _text_bytes(value) > MAX_ROW_BYTES:
+        if text_bytes(value) > MAX_ROW_BYTES:
             raise refusal(ROW_TOO_LARGE, name, position, LARGE_ROW_FIX)
         yield position, value
 
 
-def _text_bytes(value: object) -> int:
+def text_bytes(value: object) -> int:
     if isinstance(value, str):
         return utf8_size(value)
+    if isinstance(value, bytes):
+        return len(value)
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return sum(map(_text_bytes, items), len(items))
+    return sum(map(text_bytes, items), len(items))

@@ -1,7 +1,12 @@
 """Each task's `task.toml`: rendered if it is marked, and then named."""
 
+import re
+import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import count
+from typing import Any
 
 from harbor_names import CONFIG_FILE, NamingError, TaskToml
 from task_render._problems import ParameterizedError, Problem, refusal
@@ -12,8 +17,10 @@ from task_render._template.file import File, Part
 from task_render._template.names import stray_placeholders
 from task_render._template.prose import parse_pattern
 from task_render._template.text import TextFile
-from templating import Pattern
+from templating import Pattern, Placeholder
 
+# A number is valid TOML in a string, in a key and on its own. The 8 ends it, even after a 7.
+_MARK = "7" * 11 + "8"
 _RENAME = "Rename the file to task.template.toml, so that it is rendered."
 # The manifest asks for a row's name right after its file was made.
 _parse = lru_cache(maxsize=1)(TaskToml.parse)
@@ -25,7 +32,11 @@ class Config(Part):
         self._text = text = text_of(source.read(), origin, is_toml=True)
         self._pattern = parse_pattern(text, origin) if is_marked else Pattern((text,))
         self._strays = [] if is_marked else stray_placeholders(text)
-        self.names_used = self._pattern.names
+        self.patterns = (self._pattern,)
+        self.keeps_name = (
+            is_marked and _MARK in str(self._marked_value("task", "name")).rpartition("/")[2]
+        )
+        """Whether the name has a placeholder after its `/`, and so stays as it is rendered."""
         try:
             self.unmarked = None if is_marked else _parse(text)
         except NamingError as error:
@@ -43,10 +54,13 @@ class Config(Part):
     def named(self, scope: Scope) -> tuple[str, str | None]:
         """The text, and the task's Harbor name if tasks are named."""
         try:
-            toml = self.unmarked or _parse(self._compiled.render(scope))
+            text = self._text if self.unmarked else self._compiled.render(scope)
+            toml = self.unmarked or _parse(text)
         except NamingError as error:
             fix = "Correct the template's line, or the row."
             raise refusal(f"once rendered, {error}", self.origin, error.line, fix) from None
+        if self.keeps_name:
+            return text, toml.name
         try:
             return toml.named(scope.built_in["task_id"])
         except NamingError as error:
@@ -55,3 +69,33 @@ class Config(Part):
     @cached_property
     def _compiled(self) -> TextFile:
         return TextFile(self._text, self._pattern, self.origin, CONFIG_FILE)
+
+    def placeholders_in(self, *keys: str) -> list[Placeholder]:
+        """Those in the value, or the table, that `keys` lead to. All, if that can't be told."""
+        if self._marked is None and all(re.search(rf"\b{key}\b", self._text) for key in keys):
+            return list(self._pattern.placeholders)
+        marks = re.findall(rf"{_MARK}(\d{{6}})", str(self._marked_value(*keys)))
+        return [self._pattern.placeholders[int(number)] for number in marks]
+
+    def _marked_value(self, *keys: str) -> object:
+        """What `keys` lead to, or the placeholder that stands for a table on the way there."""
+        value: object = self._marked
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else value
+        return value
+
+    @cached_property
+    def _marked(self) -> dict[str, Any] | None:
+        """With a mark and a number for each placeholder. None if that is no TOML."""
+        numbers = count()
+        parts = (
+            p if isinstance(p, str) else f"{_MARK}{next(numbers):06}" for p in self._pattern.parts
+        )
+        text = "".join(parts)
+        # A line that is only a placeholder may be part of a value, or whole keys, or anything.
+        for line in (r"\g<0>", r"\1 = 0", ""):
+            with suppress(tomllib.TOMLDecodeError):
+                return tomllib.loads(
+                    re.sub(rf"(?m)^[ \t]*({_MARK}\d+)[ \t]*(?:#.*|\r)?$", line, text)
+                )
+        return None

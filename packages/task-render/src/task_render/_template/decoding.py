@@ -21,7 +21,7 @@ def text_of(data: bytes, file: str, *, is_toml: bool = False) -> str:
             else data.decode("utf-8-sig")
         )
     except UnicodeDecodeError as error:
-        fix = "Save it as UTF-8" + ("." if is_toml else ", or take .template out of its name.")
+        fix = "Save it as UTF-8" + ("." if is_toml else ", or leave it unmarked.")
         line = error.object.count(b"\n", 0, error.start) + 1
         raise refusal("this is not UTF-8 text.", file, line, fix) from None
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from task_render._scope import Scope
+from templating import Pattern
 
 
 class File(NamedTuple):
@@ -28,10 +29,18 @@ class Part(Protocol):
 
     origin: str
     """What messages call it."""
-    path: str | None
-    """Where it lands in a task, or None if the row decides."""
-    names_used: frozenset[str]
-    """The fields and built-in names that its placeholders look up."""
+    path: str
+    """Where it lands in a task, with any placeholders still in it."""
+    varies: bool = False
+    """Whether the row has a say in the paths of its files."""
+    is_folder: bool = False
+    patterns: Sequence[Pattern] = ()
+    """Those of its text and its name."""
+
+    @property
+    def names_used(self) -> frozenset[str]:
+        """The fields and built-in names that its placeholders look up."""
+        return frozenset(name for pattern in self.patterns for name in pattern.names)
 
     def files(self, scope: Scope) -> Sequence[File]:
         """Raises `ParameterizedError` if the row doesn't fit."""

@@ -10,7 +10,8 @@ from harbor_names import CONFIG_FILE, ROOT_FILES, TASKS_FILE, is_litter, is_reco
 from task_render._limits import FOLDERS_TOO_DEEP, MAX_FOLDER_DEPTH
 from task_render._problems import Problems, refusal
 from task_render._template.file import File
-from task_render._template.names import SKIPPED_FILES, is_copied
+from task_render._template.names import SETTINGS_FILE, SKIPPED_FILES, from_disk, is_copied
+from task_render._template.options import Options
 
 Identity = tuple[int, int]
 Load = Callable[[str], bytes | Path]
@@ -30,7 +31,8 @@ def check_template_folder(folder: str) -> None:
         reason = "is a file" if os.path.exists(folder) else "does not exist"
         fix = "Give the template's folder first. `taskmint init DIR` starts one."
         raise refusal(f"this {reason}, so it is no template.", folder, fix=fix)
-    if not _has_config(folder):
+    # Where there are settings, each variant may have its own.
+    if not _has_config(folder) and not os.path.lexists(os.path.join(folder, SETTINGS_FILE)):
         fix = "Add one, or check that the template comes before the output."
         raise refusal(f"there is no {CONFIG_FILE} here, so this is no template.", folder, fix=fix)
 
@@ -50,18 +52,18 @@ def identities(paths: Iterable[str | int]) -> frozenset[Identity]:
 
 
 def read_folder(
-    folder: str, load: Load, left_out: Collection[Identity], problems: Problems
+    folder: str, load: Load, left_out: Collection[Identity], options: Options, problems: Problems
 ) -> list[File]:
     """Everything that goes into the dataset. If it changes meanwhile, it is read again."""
     failure = refusal("the template keeps changing.", folder, fix="Run again once it is saved.")
     for _ in range(_ATTEMPTS):
         try:
-            listing = list(_walk(folder, "", left_out))
+            listing = list(_walk(folder, "", left_out, options))
             modes = {path: signature[0] for path, signature in listing}
             files = [
                 _read(folder, p, mode, load) for p, mode in modes.items() if _is_ordinary(mode)
             ]
-            if list(_walk(folder, "", left_out)) == listing:
+            if list(_walk(folder, "", left_out, options)) == listing:
                 break
         except OSError as error:
             fix = "Check that it exists and is readable."
@@ -89,15 +91,19 @@ def _is_ordinary(mode: int) -> bool:
 
 
 def _walk(
-    folder: str, prefix: str, left_out: Collection[Identity]
+    folder: str, prefix: str, left_out: Collection[Identity], options: Options
 ) -> Iterator[tuple[str, tuple[int, ...]]]:
     """Each path with its mode and what else shows a change, parents first."""
     if prefix.count("/") > MAX_FOLDER_DEPTH:
         raise refusal(FOLDERS_TOO_DEEP, os.path.join(folder, prefix), fix="Flatten them.")
     for name in sorted(os.listdir(os.path.join(folder, prefix))):
-        if is_litter(name) or (not prefix and _stays_behind(name)):
-            continue
         path = prefix + name
+        is_beside = path in ROOT_FILES or (
+            from_disk(path) in options.beside and _may_go_beside(path)
+        )
+        is_at_a_root = options.split_variant(path)[1] == name
+        if not is_beside and (is_litter(name) or (is_at_a_root and _stays_behind(name))):
+            continue
         full = os.path.join(folder, path)
         status = os.stat(full, follow_symlinks=path in ROOT_FILES)
         is_link = stat.S_ISLNK(status.st_mode)
@@ -106,14 +112,20 @@ def _walk(
             continue
         if stat.S_ISDIR(status.st_mode):
             yield path, (status.st_mode,)
-            yield from _walk(folder, f"{path}/", left_out)
+            yield from _walk(folder, f"{path}/", left_out, options)
         else:
             yield path, (status.st_mode, status.st_ino, status.st_size, status.st_ctime_ns)
 
 
+def _may_go_beside(path: str) -> bool:
+    return "/" not in path and not is_record_file(path)
+
+
 def _stays_behind(name: str) -> bool:
     return (
-        name in SKIPPED_FILES or is_record_file(name) or (name[0] == "." and name != ".gitignore")
+        name in (*SKIPPED_FILES, SETTINGS_FILE)
+        or is_record_file(name)
+        or (name[0] == "." and name != ".gitignore")
     )
 
 

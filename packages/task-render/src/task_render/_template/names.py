@@ -7,9 +7,11 @@ from harbor_names import CONFIG_FILE, MAX_TASK_ID_BYTES, RECORD_FILES, ROOT_FILE
 from task_render._problems import refusal
 from task_render._scope import Scope
 from task_render._template.prose import parse_pattern
-from templating import MissingFieldError, PatternError, as_text, parse
+from templating import FieldError, PatternError, as_text, parse
 
 TEMPLATE_MARKER = ".template"
+SETTINGS_FILE = "taskmint.toml"
+VARIANTS_FOLDER = "variants"
 SKIPPED_FILES = (TASKS_FILE, "README.md", *RECORD_FILES)
 _MARKED = re.compile(rf"(.+){re.escape(TEMPLATE_MARKER)}(\..*|)", re.DOTALL)
 _UNSAFE = re.compile(r"[/\\\0-\x1f\x7f-\x9f]|\A\.{0,2}\Z")
@@ -40,14 +42,14 @@ class MarkedName:
     """Where a marked file lands. `path` may hold placeholders, and `file` names it in messages."""
 
     def __init__(self, path: str, file: str) -> None:
-        self._file, (self._folder, name) = file, os.path.split(path)
+        self.unrendered, self._file, (self._folder, name) = path, file, os.path.split(path)
         self.pattern = parse_pattern(from_disk(name), f"{file} (its name)")
 
     def path(self, scope: Scope) -> str:
         try:
             name = self.pattern(scope)
             values = [as_text(p.value(scope)) for p in self.pattern.placeholders]
-        except MissingFieldError as error:
+        except FieldError as error:
             message = f"in the file's name, {error}"
             raise refusal(message, self._file, fix="Rename the file.") from None
         is_too_long = len(name.encode(errors="surrogateescape")) > MAX_TASK_ID_BYTES

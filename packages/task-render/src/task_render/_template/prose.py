@@ -6,7 +6,7 @@ from typing import Any
 
 from task_render._problems import ParameterizedError, Problem, refusal
 from task_render._rows.values import NotJsonError, plain
-from templating import MissingFieldError, Pattern, PatternError, Placeholder, parse
+from templating import FieldError, Pattern, PatternError, Placeholder, as_text, parse
 
 _parse = lru_cache(maxsize=64)(parse)
 
@@ -21,20 +21,17 @@ def parse_pattern(text: str, file: str, *, may_attach: bool = False) -> Pattern:
         )
         raise ParameterizedError(problem) from None
     for placeholder in pattern.placeholders if "file" in text else ():
-        if "file" in placeholder.filters and not (
+        if {"file", "files"} & {*placeholder.filters} and not (
             may_attach and text.strip() == placeholder.source
         ):
-            message = "the file filter turns a whole marked file into a copy of another file."
+            message = "the filters file and files turn a whole marked file into the row's."
             fix = "Move this placeholder into a marked file that holds nothing else."
             raise ParameterizedError(Problem.in_text(message, file, text, placeholder.span, fix))
     return pattern
 
 
-def missing_field(
-    error: MissingFieldError, placeholder: Placeholder, file: str, text: str
-) -> Problem:
-    fix = 'Correct the name, add the field to the row, or add | default("...").'
-    return Problem.in_text(str(error), file, text, placeholder.span, fix)
+def field_problem(error: FieldError, placeholder: Placeholder, file: str, text: str) -> Problem:
+    return Problem.in_text(str(error), file, text, placeholder.span, error.fix)
 
 
 def render_text(text: str, fields: Mapping[str, Any], *, where: str) -> str:
@@ -45,11 +42,11 @@ def render_text(text: str, fields: Mapping[str, Any], *, where: str) -> str:
         return pattern(row)
     except NotJsonError as error:
         raise refusal(str(error), where, fix=error.fix) from None
-    except MissingFieldError:
+    except FieldError:
         problems = []
         for placeholder in pattern.placeholders:
             try:
-                placeholder.value(row)
-            except MissingFieldError as error:
-                problems.append(missing_field(error, placeholder, where, text))
+                as_text(placeholder.value(row))
+            except FieldError as error:
+                problems.append(field_problem(error, placeholder, where, text))
         raise ParameterizedError(*problems) from None

@@ -8,16 +8,23 @@ from pathlib import Path
 import attrs
 
 from harbor_names import CONFIG_FILE, MANIFEST_FILE, ROOT_FILES, TASKS_FILE, Manifest, NamingError
-from task_render._problems import ParameterizedError, Problems, refusal
+from task_render._problems import ParameterizedError, Problem, Problems, refusal
 from task_render._rows.files import STANDARD_INPUT
-from task_render._scope import Row
+from task_render._scope import Row, Scope
 from task_render._template.attachments import Attachments
 from task_render._template.config import Config
 from task_render._template.decoding import text_of
 from task_render._template.file import File, Part
 from task_render._template.folder import Load, check_template_folder, identities, read_folder
+from task_render._template.hidden import leaks
+from task_render._template.layout import Layout
 from task_render._template.names import from_disk, rendered_name
-from task_render._template.parts import Attachment, Copy, TaskData, marked_part
+from task_render._template.options import Marks, Options
+from task_render._template.parts import Copy, TaskData, marked_part
+from task_render._template.row_files import Attachment
+from templating import did_you_mean
+
+_PLAIN = Options()
 
 
 @attrs.frozen
@@ -34,7 +41,7 @@ class Template:
 
     `load` gives the content of a file that is only copied: `snapshot`, or `Path` to read none.
     `rows` are the files that rows come from, and `files` is the folder of attachments: no task
-    gets them. `umask` is for task_data.json, which has no file to take its mode from.
+    gets them. `umask` is for the files that have no file to take their mode from.
     """
 
     def __init__(
@@ -46,47 +53,40 @@ class Template:
         rows: Iterable[str] = (),
         files: str | None = None,
         umask: int = 0o022,
+        options: Options = _PLAIN,
     ) -> None:
         check_template_folder(folder)
         store = identities([] if files is None else [files])
         if files is not None and store == identities([folder]):
             message = "--files is the template, so each task would get all of it."
             raise refusal(message, files, fix="Move the attachments into a folder of their own.")
-        own_rows = os.path.join(folder, TASKS_FILE)
-        answers = identities([own_rows, *(0 if path == STANDARD_INPUT else path for path in rows)])
-        self._attachments = None if files is None else Attachments(files, answers)
-        self.folder, self.files_folder, self._problems = folder, files, problems
-        self.sources = read_folder(folder, load, answers | store, problems)
+        rows = [os.path.join(folder, TASKS_FILE), *rows, *options.left_out]
+        answers = identities([0 if path == STANDARD_INPUT else path for path in rows])
+        self._attachments = Attachments(files, answers - store, umask)
+        self.folder, self.files_folder, self.options = folder, files, options
+        self.sources = read_folder(folder, load, answers | store, options, problems)
         self.dataset_files: dict[str, File] = {}
         """The files that go beside the tasks."""
         self.manifest: Manifest | None = None
-        self.config: Config | None = None
-        self._parts: list[Part] = []
-        self._owners: dict[str, Part] = {}
-        self._add_part(TaskData(umask))
+        self._problems, self._marks = problems, Marks(options)
+        self._layers: dict[str, list[Part]] = {"": [TaskData(umask)] * options.task_data}
+        """The template's own parts under "", and each variant's under its name."""
         for source in self.sources:
             try:
                 self._add(source, os.path.join(folder, source.path))
             except ParameterizedError as error:
                 problems.add(error)
-        if self.config is None and not problems:
-            fix = "Run again once it is back."
-            problems.add(refusal("this went missing.", os.path.join(folder, CONFIG_FILE), fix=fix))
+        self._check_options()
+        self._layouts = {tuple[str, ...](): Layout([self._layers[""]], problems)}
+        self._rows_by_name: dict[str, tuple[int, str]] = {}
+        self.keeps_names = any(isinstance(p, Config) and p.keeps_name for p in self.parts())
+        """Whether tasks get Harbor names of the template's own making, which may collide."""
 
     def render(self, row: Row) -> list[File]:
         """The files of the row's task. Raises `ParameterizedError` with all of its faults."""
-        scope, files, faults, owners = row.scope, list[File](), [], dict[str, Part]()
-        for part in self._parts:
-            try:
-                given = part.files(scope)
-                if part.path is None:
-                    for file in given:
-                        self._claim(file.path, part, owners)
-                files += given
-            except ParameterizedError as error:
-                faults += error.faults
-        if faults:
-            raise ParameterizedError(*faults)
+        files = self._layout(row).render(row)
+        if self.keeps_names:
+            self.harbor_name(row)
         return files
 
     def task(self, row: Row) -> Task:
@@ -97,21 +97,44 @@ class Template:
             self._problems.add(error, row)
             return Task(())
 
+    def config(self, row: Row | None = None) -> Config | None:
+        """The row's task.toml, or the template's own. None if a problem stands in the way."""
+        if row is None:
+            return self._layouts[()].config
+        return None if row.failed else self._layout(row).config
+
     def harbor_name(self, row: Row) -> str | None:
-        """The name in the row's task.toml, if it has one."""
-        return self.config.named(row.scope)[1] if self.config else None
+        """The name in the row's task.toml, if it has one. Raises if another row has it too."""
+        config = self.config(row)
+        name = config.named(row.scope)[1] if config else None
+        if config and name and self.keeps_names:
+            number, first = self._rows_by_name.setdefault(name.lower(), (row.number, row.location))
+            if number != row.number:
+                fix = "Put {{ task_id }} in the name, or take the placeholders out of it."
+                raise refusal(f"the name {name!r} is also that of {first}.", config.origin, fix=fix)
+        return name
+
+    def parts(self) -> Iterator[Part]:
+        """Those of every variant too."""
+        return (part for parts in self._layers.values() for part in parts)
 
     @property
     def names_used(self) -> frozenset[str]:
-        return frozenset(name for part in self._parts for name in part.names_used)
+        return frozenset(name for part in self.parts() for name in part.names_used)
 
     @property
     def has_attachments(self) -> bool:
-        return any(isinstance(part, Attachment) for part in self._parts)
+        """Whether rows may name files under the folder of attachments."""
+        return bool(self.files_folder) and any(isinstance(p, Attachment) for p in self.parts())
+
+    def forgotten_marks(self, row: Row) -> Iterator[Problem]:
+        """The unmarked files with a placeholder for one of the row's fields."""
+        copies = (part for part in self.parts() if isinstance(part, Copy))
+        return filter(None, (copy.forgotten_mark(Scope(row.fields)) for copy in copies))
 
     def note_attachments(self, row: Row) -> None:
         """Count what the row attaches among the `inputs`, without rendering it."""
-        for part in self._parts:
+        for part in self.parts():
             if isinstance(part, Attachment):
                 with suppress(ParameterizedError):
                     part.files(row.scope)
@@ -120,39 +143,53 @@ class Template:
         """The folders that are read, the files that may be links, and all attachments so far."""
         yield from filter(None, (self.folder, self.files_folder))
         yield from (os.path.join(self.folder, name) for name in (*self.dataset_files, TASKS_FILE))
-        yield from self._attachments.used if self._attachments else ()
+        yield from self._attachments.used
+
+    def _layout(self, row: Row) -> Layout:
+        if (layout := self._layouts.get(row.variants)) is None:
+            known = tuple(filter(None, self._layers))
+            for name in (name for name in row.variants if name not in known):
+                message = f"there is no folder variants/{name:.80}.{did_you_mean(name, known)}"
+                fix = (
+                    "Add it"
+                    + f", or have variants give one of: {', '.join(known)}" * bool(known)
+                    + "."
+                )
+                raise self.options.refusal("variants", message, fix)
+            layers = [self._layers[name] for name in ("", *dict.fromkeys(row.variants))]
+            layout = self._layouts[row.variants] = Layout(layers, self._problems)
+        if layout.config is None and not self._problems:
+            fix = "Run again once it is back. With variants, each may have its own instead."
+            raise refusal("this went missing.", os.path.join(self.folder, CONFIG_FILE), fix=fix)
+        return layout
 
     def _add(self, source: File, origin: str) -> None:
-        parent, name = os.path.split(source.path)
+        layer, path = self.options.split_variant(source.path)
+        if not path:  # Of what stands right in variants/, only folders count.
+            self._layers |= {from_disk(layer): []} if layer and source.content is None else {}
+            return
+        parts = self._layers[from_disk(layer)]
+        is_beside = not layer and "/" not in path and from_disk(path) in self.options.beside
+        if path in ROOT_FILES or (is_beside and path != CONFIG_FILE):
+            self._add_dataset_file(source, origin, is_at_root=not layer)
+            return
+        source, (parent, name) = source._replace(path=path), os.path.split(path)
         is_file = source.content is not None
-        unmarked = rendered_name(name) if is_file else None
+        is_marked = is_file and self._marks.has(path, layer)
+        unmarked = (rendered_name(name) or (is_marked and name)) if is_file else None
         path = os.path.join(parent, unmarked or name)
-        if source.path in ROOT_FILES:
-            self._add_dataset_file(source, origin)
-        elif path == CONFIG_FILE and is_file:
-            self.config = Config(source, origin, is_marked=bool(unmarked))
-            self._add_part(self.config)
+        if path == CONFIG_FILE and is_file:
+            parts.append(Config(source, origin, is_marked=bool(unmarked)))
         elif unmarked:
-            self._add_part(marked_part(source, path, origin, self._attachments))
+            parts.append(marked_part(source, path, origin, self._attachments))
         else:
-            self._add_part(Copy(source, origin))
+            parts.append(Copy(source, origin))
+        self._problems.add(ParameterizedError(*leaks(parts[-1], self.options.hidden)))
 
-    def _add_part(self, part: Part) -> None:
-        if part.path is not None:
-            self._claim(part.path, part, self._owners)
-        self._parts.append(part)
-
-    def _claim(self, path: str, part: Part, owners: dict[str, Part]) -> None:
-        """Note in `owners` that `part` gives `path`. Raises if another part gives it too."""
-        in_every_task = self._owners.get(path)
-        if (first := in_every_task or owners.setdefault(path, part)) is not part:
-            message = f"this and {from_disk(first.origin)} would both be {from_disk(path)}."
-            raise refusal(message, part.origin, fix="Rename or delete it.")
-
-    def _add_dataset_file(self, source: File, origin: str) -> None:
-        if source.content is None:
+    def _add_dataset_file(self, source: File, origin: str, *, is_at_root: bool) -> None:
+        if source.content is None or not is_at_root:
             message = "this name is for a file beside the tasks."
-            raise refusal(message, origin, fix="Rename the folder.")
+            raise refusal(message, origin, fix="Rename it, or put such a file at the root.")
         if source.path == MANIFEST_FILE:
             text = text_of(source.read(), origin, is_toml=True)
             try:
@@ -160,3 +197,11 @@ class Template:
             except NamingError as error:
                 raise refusal(str(error), origin, error.line, "Correct it.") from None
         self.dataset_files[source.path] = source
+
+    def _check_options(self) -> None:
+        for pattern in self._marks.unused():
+            fix = "Correct it. A pattern is matched against the path in the task."
+            self._problems.add(self.options.refusal("marked", f"{pattern!r} matches no file.", fix))
+        for name in {*self.options.beside} - {*map(from_disk, self.dataset_files)}:
+            message = f"{name!r} is no file at the template's root that could go beside the tasks."
+            self._problems.add(self.options.refusal("beside", message, "Add it, or correct this."))

@@ -7,8 +7,8 @@ from task_render._escaping.languages import named
 from task_render._problems import Fault, ParameterizedError, Problem
 from task_render._scope import Scope
 from task_render._template.document import Document, advice, code_reading
-from task_render._template.prose import missing_field
-from templating import MissingFieldError, Pattern, as_text
+from task_render._template.prose import field_problem
+from templating import FieldError, Pattern, as_text
 
 _MOST_SHOWN = 40
 # Trying an edit compiles the file again, so after this much text, faults get only advice.
@@ -33,15 +33,15 @@ class TextFile:
         faults: dict[object, Fault] = {}
         for refusal in sorted(refusals, key=lambda refusal: refusal.number):
             number, _, error = refusal
-            what = error.name if isinstance(error, MissingFieldError) else (number, error.rule.says)
+            what = error.name if isinstance(error, FieldError) else (number, error.rule.says)
             describe = partial(self._problem, refusal, scope)
             faults.setdefault(what, Fault((self._file, what), describe))
         raise ParameterizedError(*faults.values())
 
     def _problem(self, refusal: Refusal, scope: Scope) -> Problem:
         placeholder, error = self._document.placeholders[refusal.number], refusal.error
-        if isinstance(error, MissingFieldError):
-            return missing_field(error, placeholder, self._file, self._text)
+        if isinstance(error, FieldError):
+            return field_problem(error, placeholder, self._file, self._text)
         message = f"{placeholder.source} stands {error.rule.where}: {error.rule.says}."
         message += _about(as_text(placeholder.value(scope)), error.culprit)
         fix, ending = advice(refusal), "."

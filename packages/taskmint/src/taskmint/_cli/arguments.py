@@ -86,11 +86,11 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
     }.items():
         render.add_argument(flag, action="store_true", help=purpose)
     render.add_argument(
-        "--jobs", type=_number(int, 1), metavar="N", help="worker processes for a large render"
+        "--jobs", type=at_least(int, 1), metavar="N", help="worker processes for a large render"
     )
     render.add_argument(
         "--timeout",
-        type=_number(float, 0),
+        type=at_least(float, 0),
         metavar="SECONDS",
         help="longest wait for another render",
     )
@@ -106,7 +106,7 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
         reporting.add_argument(
             "-q", "--quiet", action="store_true", help="print no summary or progress"
         )
-    parser.set_defaults(json=False, quiet=False, limit=None, only=None)
+    parser.set_defaults(json=False, quiet=False, limit=None, only=None, dataset=None)
     return parser, commands.choices
 
 
@@ -120,7 +120,7 @@ def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
         add("--id", type=as_utf8, metavar="PATTERN", help=example)
         add("--files", metavar="DIR", help="where {{ field | file }} finds its files")
     if command in ("render", "lint"):
-        add("--limit", type=_number(int, 0), metavar="N", help="take only the first N rows")
+        add("--limit", type=at_least(int, 0), metavar="N", help="take only the first N rows")
         add(
             "--only",
             type=as_utf8,
@@ -130,7 +130,7 @@ def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
         )
 
 
-def _number(kind: Callable[[str], float], least: int) -> Callable[[str], float]:
+def at_least(kind: Callable[[str], float], least: int) -> Callable[[str], float]:
     def convert(text: str) -> float:
         try:
             if (number := kind(text)) >= least:

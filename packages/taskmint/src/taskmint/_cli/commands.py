@@ -4,15 +4,13 @@ import json
 import os
 import shlex
 from argparse import Namespace
-from itertools import islice
 
 import attrs
 
 import fs_install
-from task_render import ParameterizedError, Problems, from_disk, on_disk, parse_pattern, refusal
+from task_render import ParameterizedError, on_disk, parse_pattern, refusal
 from taskmint._cli.console import Console, counted
 from taskmint._dataset import Dataset
-from taskmint._render import render_dataset
 from taskmint._report import Report
 from templating import did_you_mean
 
@@ -27,13 +25,14 @@ def _dataset(arguments: Namespace) -> Dataset:
         fix = f"Name a field between two braces, in single quotes: --id '{{{{ {field} }}}}'."
         raise refusal(f"{arguments.id!r} would be every row's id.", "--id", fix=fix)
     options = {k: v for k, v in vars(arguments).items() if k in attrs.fields_dict(Dataset)}
-    return Dataset(task_id=pattern, **options)
+    given = {key: value for key, value in (options | {"id": pattern}).items() if value is not None}
+    # An adapter brings a dataset of its own, which the options only narrow.
+    return attrs.evolve(arguments.dataset or Dataset(arguments.template), **given)
 
 
 def render(arguments: Namespace, console: Console) -> int:
     is_dry = arguments.dry_run or arguments.diff or arguments.check
-    report = render_dataset(
-        _dataset(arguments),
+    report = _dataset(arguments).render(
         arguments.output,
         force=arguments.force,
         prune=arguments.prune,
@@ -120,42 +119,36 @@ def init(arguments: Namespace, console: Console) -> int:
 
 
 def show(arguments: Namespace, console: Console) -> int:
-    dataset = attrs.evolve(_dataset(arguments), only=arguments.task)
-    reader, problems = dataset.reader(), Problems()
-    template, files = dataset.load_template(reader, problems), {}
-    for row in islice(reader.read(problems), 1):
-        try:
-            files = {from_disk(f.path): f for f in template.render(row) if f.content is not None}
-        except ParameterizedError as error:
-            problems.add(error, row)
-    problems.raise_if_any()
+    files = _dataset(arguments).show(arguments.task)
     if arguments.path is None:
-        for _, file in sorted(files.items()):
-            data = file.read()
+        for path, data in files.items():
             data = f"({len(data):,} bytes, binary)".encode() if b"\0" in data else data
-            name = os.fsencode(file.path)
+            name = os.fsencode(on_disk(path))
             console.result(b"==> %s <==\n%s\n\n" % (name, data.removesuffix(b"\n")))
     elif (path := os.path.normpath(arguments.path)) in files:
-        console.result(files[path].read())
+        console.result(files[path])
     else:
         message = f"the task has no file {path!r}.{did_you_mean(path, tuple(files))}"
-        fix = f"Name one of: {', '.join(sorted(files)[:_MOST_LISTED])}."
+        fix = f"Name one of: {', '.join(list(files)[:_MOST_LISTED])}."
         raise refusal(message, arguments.task, fix=fix)
     return 0
 
 
 def lint(arguments: Namespace, console: Console) -> int:
-    from taskmint._lint import harbor_validator, lint_tasks
-
-    dataset, validator = _dataset(arguments), harbor_validator()
-    if validator is None:
+    report = _dataset(arguments).lint(progress=console.progress)
+    if not report.checked_with_harbor:
         console.note(
             "task.toml was not checked against Harbor's own model, since Harbor is not installed. "
             "taskmint's harbor extra brings it, on Python 3.12 or newer."
         )
-    tasks = lint_tasks(dataset, validator, console.progress)
+    if report.problems:
+        raise ParameterizedError(*report.problems)
     if arguments.json:
-        result = {"errors": [], "tasks": tasks, "checked_with_harbor": validator is not None}
+        result = {
+            "errors": [],
+            "tasks": report.tasks,
+            "checked_with_harbor": report.checked_with_harbor,
+        }
         console.result(f"{json.dumps(result)}\n".encode())
-    console.summary("Checked", f"{counted(tasks, 'task')} ({console.elapsed}): no problems")
+    console.summary("Checked", f"{counted(report.tasks, 'task')} ({console.elapsed}): no problems")
     return 0

@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
@@ -26,13 +27,12 @@ def run() -> NoReturn:
     # A render makes many small objects and next to no cycles, so collecting often is wasted.
     gc.set_threshold(100_000)
     occupy_closed_streams()
-    status = main(sys.argv[1:])
+    status = carry_out(parse_arguments(sys.argv[1:]))
     # All output is flushed and every lock released. Freeing each object would only take time.
     os._exit(status)
 
 
-def main(words: Sequence[str]) -> int:
-    arguments = parse_arguments(words)
+def carry_out(arguments: Namespace) -> int:
     console = Console(quiet=arguments.quiet)
     try:
         try:

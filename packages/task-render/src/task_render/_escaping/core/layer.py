@@ -11,13 +11,13 @@ from task_render._escaping.core import skeleton as marks
 from task_render._escaping.core.place import AS_IT_IS, Place, UnwritableError
 from task_render._escaping.core.reading import Fence, Language, Nested
 from task_render._escaping.core.skeleton import HOLE, Change, Skeleton, Slot, changed
-from templating import MissingFieldError, as_text
+from templating import FieldError, as_text
 
 
 class Refusal(NamedTuple):
     number: int  # The slot's.
     layer: "Layer"
-    error: MissingFieldError | UnwritableError
+    error: FieldError | UnwritableError
 
 
 class Layer:
@@ -47,7 +47,7 @@ class Layer:
                 value = value_in(row)
                 text = place.write(value) if type(value) is str else _other(value, place, taken)
                 changes.append(Change(at, at + 1, text, number))
-            except (MissingFieldError, UnwritableError) as error:
+            except (FieldError, UnwritableError) as error:
                 # Without its traceback, which would tie this frame into a cycle.
                 refusals.append(Refusal(number, self, error.with_traceback(None)))
         for nested, inner in self._inner:

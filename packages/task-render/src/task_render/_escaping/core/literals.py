@@ -1,6 +1,5 @@
 """Strings and other literals, as most languages spell them."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
@@ -8,11 +7,12 @@ from collections.abc import Callable, Collection, Sequence
 from task_render._escaping.core import rules
 from task_render._escaping.core.place import Fix, Place, Rule, UnwritableError, Writer
 from task_render._escaping.core.skeleton import SLOT
+from templating import FILTERS, as_text
 
 Literal = Callable[[object], str]
 CONTROL = "\0-\10\13-\37\x7f"  # For a pattern's [...]. It leaves out the tab and the line break.
 OCTAL = "\\{:03o}".format
-JSON: Literal = json.JSONEncoder(ensure_ascii=False).encode
+JSON: Literal = lambda value: str(FILTERS["json"](value))  # noqa: E731
 # An escape that is not over yet where a placeholder starts.
 UNFINISHED = rf"\\(?:[0-7]{{1,3}}|x\w*|u\w{{0,3}}|U\w{{0,7}}|c|N(?:\{{[\w ]*)?)?{SLOT}"
 
@@ -42,7 +42,7 @@ def literal_writer(
         if value is None or isinstance(value, bool):
             return words[2 if value is None else value]
         # YAML 1.1 reads `1e-05` as a string.
-        number = re.sub(r"\A(-?\d+)e", r"\1.0e", str(value))
+        number = re.sub(r"\A(-?\d+)e", r"\1.0e", as_text(value))
         return f'"{string(value)}"' if isinstance(value, str) else number
 
     return write

@@ -1,6 +1,5 @@
 """The languages that nest no other, each as its comments and strings."""
 
-import json
 import re
 from collections.abc import Callable
 
@@ -9,6 +8,7 @@ from task_render._escaping.core.literals import CONTROL, OCTAL, as_json, backsla
 from task_render._escaping.core.place import Fix, Place, Rule, Writer
 from task_render._escaping.core.skeleton import MARKS, SLOT, Change
 from task_render._escaping.languages.tokens import InToken, Tokens
+from templating import as_text
 
 DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\.)*+"', r"(?<![0-9])'(?:[^'\\\n]|\\.)*+'"
 _LONG, _BACKTICKS = r'"""(?:[^\\]|\\.)*?"""', r"`(?:[^`\\]|\\.)*+`"
@@ -93,7 +93,7 @@ def _unknown(expanded: str, unfit_json: str, *, is_code: bool, has_lines: bool =
 
 
 IN_JSON = Place(lambda text: literals.JSON(text)[1:-1])
-_OUTSIDE_JSON = literals.in_data("JSON", json.dumps)
+_OUTSIDE_JSON = literals.in_data("JSON", as_text)
 JSON = Tokens(_NONE, {DOUBLE: IN_JSON}, _OUTSIDE_JSON, {"json": as_json(literals.JSON)}, ",:[{")
 _TEMPLATE_LITERAL = rf"`(?:[^`\\$]|\\.|\$\{{(?:[^`{{}}]|{_BACKTICKS})*+\}}|\$)*+`"
 _JS_QUOTES = {DOUBLE: '"', _SINGLE: "'", _TEMPLATE_LITERAL: "`${"}

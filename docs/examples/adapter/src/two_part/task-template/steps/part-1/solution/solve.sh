@@ -1,0 +1,2 @@
+#!/bin/bash
+echo "{{ answers[0] }}" > /app/answer.txt

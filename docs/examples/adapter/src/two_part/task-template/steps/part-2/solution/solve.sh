@@ -1,0 +1,2 @@
+#!/bin/bash
+echo "{{ answers[1] }}" > /app/answer.txt

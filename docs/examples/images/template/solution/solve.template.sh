@@ -1,0 +1,2 @@
+#!/bin/bash
+echo "{{ answer }}" > /app/answer.txt

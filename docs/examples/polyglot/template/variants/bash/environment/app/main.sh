@@ -1,0 +1,2 @@
+#!/bin/bash
+# Read standard input, and print the answer.

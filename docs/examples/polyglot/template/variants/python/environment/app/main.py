@@ -1,0 +1,1 @@
+"""Read standard input, and print the answer."""

@@ -1,0 +1,2 @@
+#!/bin/bash
+cd /app && python /solution/apply.py < /solution/fix.patch

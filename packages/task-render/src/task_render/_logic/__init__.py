@@ -1,0 +1,1 @@
+"""A template's `taskmint.toml`, and the Jinja in it."""

@@ -1,0 +1,189 @@
+"""Jinja for `taskmint.toml`: sandboxed, strict, the same on every run, and with our filters."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, MappingView
+from functools import partial, wraps
+from hashlib import sha256
+from typing import Any, cast
+
+import jinja2
+from jinja2 import nodes
+from jinja2.filters import make_attrgetter
+
+from task_render._limits import RunawayError
+from task_render._logic import budget
+from task_render._logic.sandbox import Sandbox, metered
+from templating import FILTERS, MissingFieldError, NoTextError, as_text, did_you_mean, is_empty
+
+Evaluate = Callable[[Mapping[str, Any]], object]
+_ON_TEXT = ("trim", "upper", "lower", "title", "capitalize", "replace", "center", "indent")
+_FROM_OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
+
+
+class BadSyntaxError(Exception):
+    def __init__(self, reason: str, line: int, fix: str = "Correct it.") -> None:
+        self.reason, self.line, self.fix = reason, line, fix
+
+
+def _shuffle(items: object, seed: object) -> list[object]:
+    """By hashes, since Python's own shuffle may change from one version to the next."""
+    if not isinstance(items := _data(items), list):
+        raise TypeError(f"shuffle takes a list, not {type(items).__name__}")
+    text = as_text(_data(seed))
+    order = sorted(range(len(items)), key=lambda n: sha256(f"{n} {text}".encode()).digest())
+    return [items[n] for n in order]
+
+
+def _default(value: object, fallback: object = "", boolean: bool = False) -> object:
+    is_missing = isinstance(value, jinja2.Undefined) or is_empty(value) or (boolean and not value)
+    return fallback if is_missing else value
+
+
+def _data(value: object) -> object:
+    """`value`, made of lists and tables. Raises if a part of it is undefined."""
+    if isinstance(value, jinja2.Undefined):
+        return str(value)  # It is empty after an `if` with no `else`, and otherwise raises.
+    if isinstance(value, Mapping):
+        return {key: _data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range | MappingView):
+        return list(map(_data, cast(Iterable[object], value)))
+    if callable(value):
+        raise TypeError(f"{getattr(value, '__name__', 'this')} is a function; call it with ()")
+    return value
+
+
+def _text(value: object) -> str:
+    if value is None:
+        raise NoTextError("null", 'Add | default("..."), or test for it with {% if %}.')
+    return budget.spend_on(value if type(value) is str else as_text(_data(value)))
+
+
+def _printable(value: object) -> object:
+    return value if isinstance(value, int | float) else _text(value)
+
+
+def _percent(text: str, values: object) -> str:
+    """`text % values`, with each value as a number or as text."""
+    names = [name for name in re.findall(r"%%|%\((.*?)\)", text) if name]
+    if names and isinstance(values, Mapping):
+        return text % {name: _printable(values[name]) for name in names}
+    if isinstance(values, Mapping) and "%" not in text.replace("%%", ""):
+        return text % ()
+    return text % tuple(map(_printable, values if isinstance(values, tuple) else [values]))
+
+
+def _format(text: object, /, *values: object, **named: object) -> str:
+    if values and named:
+        raise TypeError("format takes values by position or by name, not both")
+    return _percent(_text(text), named or values)
+
+
+@jinja2.pass_environment
+def _join(
+    environment: Sandbox,
+    items: Iterable[object],
+    d: object = "",
+    attribute: str | int | None = None,
+) -> str:
+    pick = make_attrgetter(environment, attribute)
+    return _text(d).join(_text(pick(item)) for item in items)
+
+
+def _on_text(function: Callable[..., object]) -> Callable[..., object]:
+    at = int(hasattr(function, "jinja_pass_arg"))  # Jinja passes its context or such first.
+    return wraps(function)(lambda *a, **k: function(*a[:at], _text(a[at]), *a[at + 1 :], **k))
+
+
+def _environment() -> Sandbox:
+    environment = Sandbox(
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=_text,
+        optimized=False,  # Or constants would be worked out while compiling, with no limit.
+    )
+    del environment.filters["random"], environment.globals["lipsum"]
+    ours = {name: FILTERS[name] for name in ("strip", "slug", "json", "shell", "html")}
+    environment.filters |= {name: lambda v, f=f: f(_data(v)) for name, f in ours.items()}
+    environment.filters |= {"default": _default, "d": _default, "shuffle": _shuffle}
+    environment.filters["fromjson"] = lambda text: json.loads(_text(text))
+    environment.globals["zip"] = zip
+    # Jinja's own would write Python's spelling of null, a list or a function.
+    environment.filters |= {name: _on_text(environment.filters[name]) for name in _ON_TEXT}
+    environment.filters |= {"string": _text, "format": _format, "join": _join}
+    environment.binop_table["%"] = lambda a, b: _percent(a, b) if isinstance(a, str) else a % b
+    environment.meter_filters(_text)
+    return environment
+
+
+_ENVIRONMENT = _environment()
+
+
+def compiled(source: object) -> Evaluate:
+    if isinstance(source, list):
+        items = list(map(compiled, source))
+        return lambda row: [item(row) for item in items]
+    if isinstance(source, dict):
+        table = {key: compiled(item) for key, item in source.items()}
+        return lambda row: {key: item(row) for key, item in table.items()}
+    if not isinstance(source, str):
+        return lambda _: source
+    budget.renew()  # Jinja works out some constants while it compiles.
+    try:
+        tree = _ENVIRONMENT.parse(source)
+        _refuse_unknown(tree)
+        names = {name.name for name in tree.find_all(nodes.Name)}
+        tree, around = _keeping_its_type(tree)
+        return partial(_evaluate, _ENVIRONMENT.from_string(metered(tree)), names, around)
+    except jinja2.TemplateSyntaxError as error:
+        raise BadSyntaxError(f"{str(error.message).rstrip('.')}.", error.lineno) from None
+    except (RecursionError, SyntaxError, ValueError):  # Python's limits, on depth and digits.
+        raise BadSyntaxError("it is too deep or too long.", 1, "Split it into fields.") from None
+
+
+def _refuse_unknown(tree: nodes.Template) -> None:
+    """Jinja itself lets an unknown filter pass until a row reaches it."""
+    for node in tree.find_all(_FROM_OTHER_FILES):
+        raise BadSyntaxError("it can't read other files.", node.lineno, "Write the text here.")
+    for name in (name for name in tree.find_all(nodes.Name) if name.name == "self"):
+        raise BadSyntaxError("Jinja keeps the name self.", name.lineno, 'Write task_data["self"].')
+    for used in tree.find_all((nodes.Filter, nodes.Test)):
+        is_filter = isinstance(used, nodes.Filter)
+        known = _ENVIRONMENT.filters if is_filter else _ENVIRONMENT.tests
+        if used.name not in known:
+            hint = did_you_mean(used.name, tuple(known))
+            reason = f"there is no {'filter' if is_filter else 'test'} {used.name!r}.{hint}"
+            fix = "Use | shuffle(seed) | first." if used.name == "random" else "Correct the name."
+            raise BadSyntaxError(reason, used.lineno, fix)
+
+
+def _keeping_its_type(tree: nodes.Template) -> tuple[nodes.Template, list[str] | None]:
+    """For a lone `{{ ... }}`: a tree that assigns it, and the white space before and after it."""
+    parts = tree.body[0].nodes if [type(node) for node in tree.body] == [nodes.Output] else []  # type: ignore[attr-defined]
+    texts = [part.data if isinstance(part, nodes.TemplateData) else None for part in parts]
+    if texts.count(None) != 1 or "".join(filter(None, texts)).strip():
+        return tree, None
+    at = texts.index(None)
+    assignment = nodes.Assign(nodes.Name("result", "store"), parts[at], lineno=1)
+    around = ["".join(filter(None, side)) for side in (texts[:at], texts[at:])]
+    return nodes.Template([assignment], lineno=1), around
+
+
+def _evaluate(
+    template: jinja2.Template, names: set[str], around: list[str] | None, row: Mapping[str, Any]
+) -> object:
+    budget.renew()
+    variables = {**_ENVIRONMENT.globals, **{name: row[name] for name in names if name in row}}
+    context = template.new_context(variables, shared=True)
+    try:
+        text = "".join(template.root_render_func(context))
+        value = text if around is None else _data(context.vars["result"])
+    except MemoryError:
+        raise RunawayError from None
+    except jinja2.UndefinedError as error:
+        if missing := re.fullmatch(r"'(\w+)' is undefined", str(error)):
+            raise MissingFieldError(missing[1], row) from None
+        raise
+    return value.join(around) if around and isinstance(value, str) else value
