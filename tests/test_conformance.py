@@ -1,4 +1,7 @@
-"""Small templates, each with the bytes or the refusal that NeMo Gym's renderer gives for it."""
+"""Small templates, each with the bytes or the refusal that NeMo Gym's renderer gives for it.
+
+Where taskmint differs on purpose, the case's `why` says so.
+"""
 
 import base64
 import json

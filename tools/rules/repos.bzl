@@ -81,7 +81,7 @@ def python_repositories():
     python_env(name = "harbor", env = "py314", lock = Label("//tools:harbor.lock"))
     wheelhouse(
         name = "wheelhouse",
-        names = ["attrs", "filelock", "hatchling", "jinja2", "pathspec", "pyyaml", "tomlkit", "tqdm", "webencodings"],
+        names = ["attrs", "filelock", "hatchling", "jinja2", "pathspec", "pyyaml", "tomlkit", "tqdm", "webencodings", "xopen"],
     )
 
     # Every test rule implicitly points at this repository, and `bazel query` would download it.

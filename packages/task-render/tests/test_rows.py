@@ -12,7 +12,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from task_render import ParameterizedError, Problems, RowReader
+from task_render import ParameterizedError, Problems, RowFormat, RowReader
 from templating import parse
 
 ROWS = [
@@ -83,7 +83,7 @@ def test_another_encoding_must_be_named(saved):
     file = saved("r.csv", "task_id,q\na,1\nb,é€\n".encode("cp1252"))
     assert refusal(file).startswith("r.csv:3: this line is not utf-8")
     assert "--encoding" in refusal(file)
-    assert read(file, encoding="cp1252")[1]["q"] == "é€"
+    assert read(file, form=RowFormat(encoding="cp1252"))[1]["q"] == "é€"
 
 
 def test_values_longer_than_a_chunk(saved):
@@ -110,7 +110,7 @@ def test_values_longer_than_a_chunk(saved):
         ),
         ("r.csv", "q;a\n1,5;2,5\n3,5;4,5\n", [{"q": "1,5", "a": "2,5"}, {"q": "3,5", "a": "4,5"}]),
         ("r.csv", "q,a\nx;y;z,1\nu;v;w,2\n", [{"q": "x;y;z", "a": "1"}, {"q": "u;v;w", "a": "2"}]),
-        ("r.tsv", 'q\ta\n"Hi" he said\t5" disk\n', [{"q": '"Hi" he said', "a": '5" disk'}]),
+        ("r.tsv", 'q\ta\nHe said "Hi"\t5" disk\n', [{"q": 'He said "Hi"', "a": '5" disk'}]),
         ("r.csv", "userName,उत्तर,#\n1,2,3\n", [{"user_name": "1", "उत्तर": "2", "column_3": "3"}]),
         ("r.csv", "q,a,b\nx,y\n", [{"q": "x", "a": "y", "b": ""}]),
         ("r.csv", 'q, a\n"x, y", "z, w"\n', [{"q": "x, y", "a": "z, w"}]),
@@ -268,7 +268,7 @@ def test_typed_values_from_python_parquet_and_pandas(saved):
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist([TYPED]), "r.parquet")
     for rows in ([TYPED], "r.parquet", pandas.read_parquet("r.parquet").to_dict("records")):
         assert read(rows) == [PLAIN]
-    assert "to_dict" in refusal(pandas.DataFrame([TYPED]))
+    assert read(pandas.DataFrame([TYPED])) == [PLAIN]
 
 
 @pytest.mark.parametrize(
@@ -332,3 +332,19 @@ def test_random_tables_read_the_same_however_a_spreadsheet_saves_them(saved, see
         csv.writer(text, delimiter=rng.choice(",;\t")).writerows(lines)
         found = read(saved("r.csv", text.getvalue()), task_id=parse("{{ row_number }}"))
         assert [list(row.values())[1:] for row in found] == rows, text.getvalue()
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_prose_and_code_of_several_lines_are_cells(saved, delimiter):
+    cells = [
+        "7",
+        "Read this, and then answer.\n\nWho came, Ann or Bo?",
+        "def f(a,b):\n\treturn g(a,b)",
+        'x = [1,2]\nprint("a, b")\n',
+        "int f() {\n  return 1;\n}",
+    ]
+    rows = [[a, b, c] for a in cells for b in cells for c in cells]
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([["x", "y", "z"], *rows])
+    found = read(saved("r.csv", text.getvalue()), task_id=parse("{{ row_number }}"))
+    assert [list(row.values())[1:] for row in found] == rows

@@ -21,7 +21,7 @@ ROW = {
     ("text", "expected"),
     [
         ("{{n}} {{ task_data.n }} {{\r\n n\t}}\r\n", "3 3 3\r\n"),
-        ("{{ nothing }} {{ meta }}", 'null {"source": "\\u00e9", "items": 1}'),
+        ("{{ meta }}", '{"source": "é", "items": 1}'),
         ('{{ meta.source }} {{ choices[0] }} {{ task_data["pass@1"] }}', "é a b 0.5"),
         ("{{ meta.items }} {{ meta['source'] }}", "1 é"),
         ('{{ "{{" }} n }}', "{{ n }}"),

@@ -7,7 +7,9 @@ from task_render._logic.settings import Settings
 from task_render._problems import ParameterizedError, Problem, Problems, printable, refusal
 from task_render._rows.files import STANDARD_INPUT
 from task_render._rows.reader import RowReader
+from task_render._rows.row_format import RowFormat
 from task_render._rows.sources import RowsInput, RowSource, StrPath
+from task_render._rows.values import Keyed
 from task_render._scope import Row, Scope
 from task_render._template.file import File
 from task_render._template.folder import check_template_folder, is_template_folder, snapshot
@@ -27,11 +29,13 @@ __all__ = [
     "STANDARD_INPUT",
     "TEMPLATE_MARKER",
     "File",
+    "Keyed",
     "Options",
     "ParameterizedError",
     "Problem",
     "Problems",
     "Row",
+    "RowFormat",
     "RowReader",
     "RowSource",
     "RowsInput",

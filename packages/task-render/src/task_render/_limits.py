@@ -4,6 +4,11 @@ MAX_ROW_BYTES = 64 << 20
 MAX_EXPRESSION_BYTES = 256 << 20
 MAX_JSON_DEPTH = 100
 MAX_ROWS = 5_000_000
+MAX_BAD_ROWS = 10_000
+MAX_BLANK_LINES = 2_000_000
+MAX_LINES_IN_ROW = 2_000_000
+MAX_PAGE_BYTES = 256 << 20
+"""For a page of Parquet that is stored in under a hundredth of its size."""
 MAX_FOLDER_DEPTH = 64
 
 ROW_TOO_LARGE = f"this row is over the limit of {MAX_ROW_BYTES >> 20} MiB a row."

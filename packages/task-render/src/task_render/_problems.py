@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 import attrs
 
+from task_render._limits import MAX_BAD_ROWS
 from task_render._scope import Row
 
 _MOST_OTHER_ROWS = 3
@@ -129,6 +130,8 @@ class Problems:
     def __init__(self) -> None:
         self._groups: dict[Hashable, _Group] = {}
         self._first_exception: BaseException | None = None
+        self.count = 0
+        """How many errors there were, alike or not."""
 
     def __bool__(self) -> bool:
         return bool(self._groups)
@@ -136,6 +139,7 @@ class Problems:
     def add(self, error: ParameterizedError, row: Row | None = None) -> None:
         """`row` is the one that met the error, if that is about a file of the template."""
         self._first_exception = self._first_exception or error.__cause__
+        self.count += bool(error.faults)
         for fault in error.faults:
             if isinstance(fault, Fault):
                 cause = fault.cause
@@ -149,6 +153,17 @@ class Problems:
                 group.count += 1
                 if len(group.other_rows) < _MOST_OTHER_ROWS:
                     group.other_rows.append(row.location if row else _row_of(_described(fault)))
+
+    def add_bad_row(self, error: ParameterizedError) -> None:
+        """For a reader that goes on to the next row. Raises once it should not."""
+        if self.count >= MAX_BAD_ROWS:
+            self.refuse_more_rows(_described(error.faults[0]).file)
+        self.add(error)
+
+    def refuse_more_rows(self, source: str) -> None:
+        if self.count >= MAX_BAD_ROWS:
+            message = f"reading stopped after {MAX_BAD_ROWS:,} bad rows, so there may be more."
+            raise refusal(message, source, fix="Correct these, and run again.")
 
     def all(self) -> list[Problem]:
         return [

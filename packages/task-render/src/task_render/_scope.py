@@ -29,13 +29,15 @@ class Scope(Mapping[str, Any]):
         return len(self.fields)
 
 
-@attrs.frozen
+@attrs.define(eq=False)  # A frozen one takes four times as long to make.
 class Row:
     task_id: str
     fields: dict[str, Any]
     number: int
     source: str
     line: int
+    origin: Mapping[str, str] = attrs.Factory(dict)
+    """The built-in names `row_file` and `row_key`, where it has them."""
     variants: tuple[str, ...] = ()
     failed: frozenset[str] = frozenset()
     """The fields that could not be computed. Why is among the problems already."""
@@ -46,4 +48,6 @@ class Row:
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.fields, {"task_id": self.task_id, "row_number": self.number})
+        return Scope(
+            self.fields, {"task_id": self.task_id, "row_number": self.number, **self.origin}
+        )

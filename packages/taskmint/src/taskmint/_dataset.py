@@ -6,9 +6,17 @@ from typing import Any
 
 import attrs
 
-from task_render import ParameterizedError, Problems, RowsInput, RowSource, StrPath, from_disk
+from task_render import (
+    Keyed,
+    ParameterizedError,
+    Problems,
+    RowsInput,
+    RowSource,
+    StrPath,
+    from_disk,
+)
 from taskmint._output import check_output
-from taskmint._recipe import Recipe
+from taskmint._recipe import Recipe, row_format
 from taskmint._render import render_dataset
 from taskmint._report import LintReport, OnProgress, Report
 from templating import TemplateValue
@@ -50,6 +58,9 @@ class Dataset:
     template: str = attrs.field(converter=_path, kw_only=False)
     rows: RowsInput | Callable[[], RowsInput] | None = None
     encoding: str | None = None
+    columns: str | Sequence[str] | None = None
+    within: str | None = None
+    quotes: bool | None = None
     files: str | None = attrs.field(default=None, converter=_optional_path)
     where: TemplateValue = None
     id: TemplateValue = None
@@ -132,6 +143,9 @@ def render(
     *,
     rows: RowsInput | Callable[[], RowsInput] | None = None,
     encoding: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    within: str | None = None,
+    quotes: bool | None = None,
     files: StrPath | None = None,
     where: TemplateValue = None,
     id: TemplateValue = None,
@@ -159,10 +173,21 @@ def render(
     return Dataset(**options).render(**keywords)
 
 
-def rows(path: StrPath, *, encoding: str | None = None) -> Iterator[dict[str, Any]]:
-    """The rows of a file, as they are in it. Raises `ParameterizedError` at the first bad one."""
-    problems = Problems()
-    for _, _, record in RowSource(path, encoding).records(problems):
+def rows(
+    path: StrPath | Iterable[StrPath],
+    *,
+    encoding: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    within: str | None = None,
+    quotes: bool | None = None,
+) -> Iterator[dict[str, Any]]:
+    """The rows of files, as they are in them. Raises `ParameterizedError` at the first bad one.
+
+    A row from an object of rows also has its key, as `row_key`.
+    """
+    form, problems = row_format(locals()), Problems()
+    for _, _, record in RowSource(path, form).records(problems):
         problems.raise_if_any()
-        yield record
+        is_keyed = isinstance(record, Keyed) and isinstance(record.row, dict)
+        yield {"row_key": record.key, **record.row} if is_keyed else record
     problems.raise_if_any()

@@ -15,7 +15,7 @@ from fs_install import Transaction
 from task_render import Row, RowReader, Template
 
 _PACKAGES = ("harbor_names", "task_render", "taskmint", "templating")
-_LIBRARIES = ("jinja2", "pathspec", "pyarrow", "tomlkit", "webencodings", "yaml")
+_LIBRARIES = ("jinja2", "pandas", "pathspec", "pyarrow", "tomlkit", "webencodings", "yaml")
 # Later versions of the format depend on which objects happen to be shared.
 _MARSHAL_VERSION = 2
 _KEY_LENGTH = 32
@@ -33,6 +33,7 @@ class Keys:
         self._of_tasks = _key_of((_CODE, sys.version, repr(template.options), _as_bytes(in_tasks)))
         # If no file uses it, one inserted row must not change the key of every row below.
         self._is_numbered = "row_number" in template.names_used
+        self._has_origin = bool({"row_file", "row_key"} & template.names_used)
         self._rows = reader.fingerprint() if self._covers_all else ""
         self.of_all = _key_of((self._of_tasks, _as_bytes(files), self._rows)) if self._rows else ""
         """The key of the whole dataset."""
@@ -42,11 +43,18 @@ class Keys:
             return ""
         # A CSV row is a subclass, whose fields answer to more names.
         fields = row.fields if type(row.fields) is dict else list(row.fields.items())
-        number = self._is_numbered and row.number
+        built_in = (row.task_id, self._is_numbered and row.number, self._has_origin and row.origin)
         try:
-            return _key_of((self._of_tasks, row.task_id, number, fields, row.variants))
-        except ValueError:  # It holds a `Path`, whose file may have changed.
-            return ""
+            return _key_of((self._of_tasks, built_in, row.variants, fields))
+        except (
+            ValueError
+        ):  # It holds a number as it was typed, or a `Path` to a file that may change.
+            text = repr(fields)
+            return (
+                ""
+                if "Path(" in text
+                else _key_of((self._of_tasks, built_in, row.variants, text, ""))
+            )
 
     def confirmed(self) -> str:
         """`of_all`, if the rows that were then read are the ones that it was taken from."""

@@ -10,6 +10,7 @@ from task_render import (
     ParameterizedError,
     Problems,
     Row,
+    RowFormat,
     RowReader,
     Settings,
     Template,
@@ -18,6 +19,16 @@ from task_render import (
     snapshot,
 )
 from templating import did_you_mean
+
+
+def row_format(options: Mapping[str, Any]) -> RowFormat:
+    columns = options.get("columns")
+    if columns is not None:
+        columns = tuple(columns.split(",") if isinstance(columns, str) else columns)
+        if not any(map(str.strip, columns)):
+            raise ParameterizedError("--columns names no column. Give names such as q,a.")
+    others = {key: options.get(key) for key in ("encoding", "within", "quotes")}
+    return RowFormat(columns=columns, **others)
 
 
 class Recipe:
@@ -51,7 +62,8 @@ class Recipe:
             fields={**in_file.get("fields", {}), **given.get("fields", {})},
             variants=options.get("variants", ()),
             reserved=self._options.beside,
-            **{key: options.get(key) for key in ("encoding", "limit", "only", "where")},
+            **{key: options.get(key) for key in ("limit", "only", "where")},
+            form=row_format(options),
         )
 
     def _check_paths(self, in_force: Mapping[str, Any]) -> None:
@@ -66,7 +78,8 @@ class Recipe:
 
     def load_template(self, umask: int = 0) -> Template:
         """The template as it is now, less the files that the rows come from."""
-        rows, files, options = self.reader.source.paths, self._files, self._options
+        source, files, options = self.reader.source, self._files, self._options
+        rows = [*source.paths, *source.folders]
         try:
             return Template(
                 self.folder,

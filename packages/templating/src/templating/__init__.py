@@ -7,7 +7,7 @@ from templating._errors import (
     PatternError,
     did_you_mean,
 )
-from templating._filters import FILTERS, as_text, is_empty
+from templating._filters import FILTERS, TypedNumber, as_json, as_text, is_empty, without_files
 from templating._parse import parse
 from templating._pattern import Pattern, Placeholder
 from templating._values import (
@@ -29,6 +29,8 @@ __all__ = [
     "PatternError",
     "Placeholder",
     "TemplateValue",
+    "TypedNumber",
+    "as_json",
     "as_text",
     "dataset_field",
     "did_you_mean",
@@ -37,4 +39,5 @@ __all__ = [
     "is_empty",
     "parse",
     "resolve",
+    "without_files",
 ]

@@ -31,7 +31,9 @@ class NoTextError(FieldError, TypeError):
         self.name, self.fix = name, fix
 
     def __str__(self) -> str:
-        return f"the value holds {self.name}, which is not text."
+        return (
+            f"the value {'is' if self.name == 'null' else 'holds'} {self.name}, which is not text."
+        )
 
 
 class MissingFieldError(FieldError, KeyError):

@@ -6,7 +6,7 @@ import shlex
 import unicodedata
 from collections.abc import Callable, Mapping
 from os import PathLike
-from typing import NoReturn
+from typing import NoReturn, Self
 
 from templating._errors import NoTextError
 
@@ -16,13 +16,42 @@ def _refuse(value: object) -> NoReturn:
     raise NoTextError(kind, "Put {{ field | file }} in a marked file that holds nothing else.")
 
 
-_to_json = json.JSONEncoder(ensure_ascii=False, default=_refuse).encode
-_to_ascii_json = json.JSONEncoder(default=_refuse).encode
+class TypedNumber(float):
+    """A number that is written as it was typed, such as `1.10`. To `json` it is a plain float."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str]]:
+        return type(self), (self._text,)
+
+
+def as_json(value: object) -> str:
+    """As `json.dumps` writes it, but with its letters and its numbers as they are."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(as_json, value))}]"
+    if isinstance(value, dict):
+        pairs = (
+            f"{_encode(k if isinstance(k, str) else _encode(k))}: {as_json(v)}"
+            for k, v in value.items()
+        )
+        return f"{{{', '.join(pairs)}}}"
+    return repr(value) if type(value) in (int, TypedNumber) else _encode(value)
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, default=_refuse).encode
 
 
 def as_text(value: object) -> str:
-    """A string as it is, anything else as `json.dumps` writes it."""
-    return value if isinstance(value, str) else _to_ascii_json(value)
+    """A string as it is, and anything else as JSON. Null, bytes and paths raise `NoTextError`."""
+    if value is None:
+        raise NoTextError("null", 'Add | default("...") for such rows, or | json to write null.')
+    return value if isinstance(value, str) else as_json(value)
 
 
 def is_empty(value: object) -> bool:
@@ -76,7 +105,7 @@ FILTERS: Mapping[str, Callable[[object], object]] = {
     "slug": _slug,
     "default": _unchanged,
     "indent": _unchanged,
-    "json": _to_json,
+    "json": as_json,
     "shell": _shell,
     "html": _html,
     "raw": _unchanged,

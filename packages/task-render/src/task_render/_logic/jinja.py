@@ -14,7 +14,7 @@ from jinja2.filters import make_attrgetter
 from task_render._limits import RunawayError
 from task_render._logic import budget
 from task_render._logic.sandbox import Sandbox, metered
-from templating import FILTERS, MissingFieldError, NoTextError, as_text, did_you_mean, is_empty
+from templating import FILTERS, MissingFieldError, as_text, did_you_mean, is_empty
 
 Evaluate = Callable[[Mapping[str, Any]], object]
 _ON_TEXT = ("trim", "upper", "lower", "title", "capitalize", "replace", "center", "indent")
@@ -54,8 +54,6 @@ def _data(value: object) -> object:
 
 
 def _text(value: object) -> str:
-    if value is None:
-        raise NoTextError("null", 'Add | default("..."), or test for it with {% if %}.')
     return budget.spend_on(value if type(value) is str else as_text(_data(value)))
 
 

@@ -23,9 +23,9 @@ def _is_texts(value: object) -> bool:
 
 _TEXT, _TEXTS = (_is_text, "a string"), (_is_texts, "a list of strings")
 _KEYS: Mapping[str, tuple[Callable[[object], bool], str]] = {
-    **dict.fromkeys(("rows", "variants", "marked", "hidden", "beside"), _TEXTS),
-    **dict.fromkeys(("encoding", "files", "where", "id"), _TEXT),
-    "task_data": (lambda value: isinstance(value, bool), "true or false"),
+    **dict.fromkeys(("rows", "columns", "variants", "marked", "hidden", "beside"), _TEXTS),
+    **dict.fromkeys(("encoding", "within", "files", "where", "id"), _TEXT),
+    **dict.fromkeys(("quotes", "task_data"), (lambda v: isinstance(v, bool), "true or false")),
     "fields": (lambda value: isinstance(value, dict), "a table"),
 }
 _LONG_STRING = re.compile(
@@ -98,6 +98,8 @@ class Settings:
                     fix = "Move it above [fields], or rename the field. Ids are set by id."
                     problems.add(self._refusal(name, "stands in [fields].", fix, "fields"))
                 return {name: self._expression(v, name, "fields") for name, v in value.items()}
+            case "columns":
+                return value
         return items if _KEYS[key] is _TEXTS else value
 
     def _inside(self, path: str) -> str:

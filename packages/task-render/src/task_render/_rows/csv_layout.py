@@ -3,12 +3,14 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
 import attrs
 
 from task_render._problems import refusal
+from task_render._rows.row_format import RowFormat
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
 # A number or a date, the end of a sentence, or many words.
@@ -71,11 +73,16 @@ class _Fit:
     """A line that may be the header, if the lines above it are titles."""
 
 
-def find_layout(sample: Sequence[str], name: str, usual: str) -> TableLayout:
+def find_layout(sample: Sequence[str], name: str, usual: str, form: RowFormat) -> TableLayout:
     """The layout that fits the first lines best. `usual` is the delimiter of the file's suffix."""
+    quoted = form.quotes is not False
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', sample[0], re.IGNORECASE):
-        return _fit(["\n", *sample[1:]], declared[1]).layout  # Excel's way to name the delimiter.
-    fits = [_fit(sample, delimiter) for delimiter in _DELIMITERS]
+        layout = TableLayout(declared[1], quoted, 2)  # Excel's way to name the delimiter.
+        return layout if form.columns else _fit(["\n", *sample[1:]], layout).layout
+    layouts = [TableLayout(delimiter, quoted) for delimiter in _DELIMITERS]
+    if form.columns:
+        return max(layouts, key=partial(_fit_without_header, sample, len(form.columns), usual))
+    fits = [_fit(sample, layout) for layout in layouts]
     # What another delimiter reads as a whole table is no title.
     first_table = min((f.layout.header_line for f in fits if f.is_flawless), default=len(sample))
     fits = [f if f.layout.header_line <= first_table else _Fit(f.layout, (0, False)) for f in fits]
@@ -99,12 +106,19 @@ def find_layout(sample: Sequence[str], name: str, usual: str) -> TableLayout:
     return best
 
 
-def _fit(sample: Sequence[str], delimiter: str) -> _Fit:
-    layout = TableLayout(delimiter)
+def _fit_without_header(
+    sample: Sequence[str], width: int, usual: str, layout: TableLayout
+) -> tuple[int, ...]:
+    fitting = sum(len(record.cells) == width for record in _records(sample, layout))
+    fitting *= width > 1
+    return fitting, fitting > 0 and layout.delimiter == "\t", layout.delimiter == usual
+
+
+def _fit(sample: Sequence[str], layout: TableLayout) -> _Fit:
     sound = _has_sound_quotes(sample, layout)
-    if delimiter == "\t" and not sound:
-        layout = TableLayout(delimiter, quoted=False)  # Many programs write TSV with no quoting.
-    records = list(_records(sample, layout))
+    # A stray quote in a TSV must not hide the lines that speak for tabs.
+    is_trusted = sound or layout.delimiter != "\t"
+    records = list(_records(sample, layout if is_trusted else attrs.evolve(layout, quoted=False)))
     if not records:
         return _Fit(layout, (0, sound))
     at, doubtful = _header_index(records)

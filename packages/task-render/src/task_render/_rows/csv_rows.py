@@ -8,14 +8,23 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES, ROW_TOO_LARGE, utf8_size
+from task_render._limits import (
+    LARGE_ROW_FIX,
+    MAX_LINES_IN_ROW,
+    MAX_ROW_BYTES,
+    ROW_TOO_LARGE,
+    utf8_size,
+)
 from task_render._problems import Problems, refusal
 from task_render._rows.csv_layout import find_layout
-from task_render._rows.text import line_batches
+from task_render._rows.csv_quotes import may_be_rows
+from task_render._rows.row_format import RowFormat
+from task_render._rows.text import BlankLines, line_batches
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1 << 20
-_TITLE_FIX = "If line {} is a title and not the header, delete it."
+_NO_QUOTES = "If quotes are ordinary letters in this file, add --no-quotes (quotes = false)."
+_TITLE_FIX = " If line {} is a title and not the header, delete it."
 
 
 @lru_cache(maxsize=1024)
@@ -39,11 +48,14 @@ class TableRow(dict[str, Any]):
 
 
 class _Lines:
-    """Lines with their ends, for `csv`. Counts the bytes of the record that is being read."""
+    """Lines with their ends, for `csv`. It keeps those of the record that is being read."""
 
     def __init__(self, chunks: Iterator[str], name: str) -> None:
         self._chunks, self._name = chunks, name
-        self.record_line, self.record_bytes = 1, 0
+        self.start_record(1)
+
+    def start_record(self, line: int) -> None:
+        self.record_line, self.record_bytes, self.record = line, 0, list[str]()
 
     def __iter__(self) -> Iterator[str]:
         first = next(self._chunks, "")
@@ -60,44 +72,48 @@ class _Lines:
         for line in lines:
             self.record_bytes += utf8_size(line)
             if self.record_bytes > MAX_ROW_BYTES:
-                raise refusal(ROW_TOO_LARGE, self._name, self.record_line, LARGE_ROW_FIX)
+                fix = f"{LARGE_ROW_FIX} {_NO_QUOTES}"
+                raise refusal(ROW_TOO_LARGE, self._name, self.record_line, fix)
+            self.record.append(line)
+            if len(self.record) > MAX_LINES_IN_ROW:
+                message = f"this row is over the limit of {MAX_LINES_IN_ROW:,} lines a row."
+                raise refusal(
+                    message, self._name, self.record_line, f"{LARGE_ROW_FIX} {_NO_QUOTES}"
+                )
             yield line
 
 
-def csv_rows(
-    chunks: Iterator[str], name: str, usual_delimiter: str, problems: Problems
-) -> Iterator[tuple[int, Any]]:
-    """`(line, row)` for each row under the header. Bad rows go to `problems`."""
-    # The module's limit is global, so it is only ever raised. `_Lines` enforces ours.
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_BYTES))
-    records = _records(_Lines(chunks, name), name, usual_delimiter)
-    header_line, header = next(records, (1, []))
-    names = _field_names(header, name, header_line)
-    unnamed = [index for index, field in enumerate(names) if not field]
-    for line, cells in records:
-        stray = [
-            i
-            for i in (*unnamed, *range(len(names), len(cells)))
-            if "".join(cells[i : i + 1]).strip()
-        ]
-        if stray and stray != [0]:
-            message = (
-                f"this row has more cells than the header on line {header_line} names: "
-                f"cell {stray[-1] + 1} has no heading."
-            )
-            fix = "Quote cells that hold the delimiter, or head the column. "
-            problems.add(
-                refusal(message, name, line, fix + _TITLE_FIX.format(header_line), "cells")
-            )
-        elif len(cells) == 1 < len(header):
-            message = "this line has no delimiter, so it could be a note or a row with one cell."
-            fix = "Delete it, or add delimiters for its empty cells."
-            problems.add(refusal(message, name, line, fix, "note"))
-        elif cells == header and len(header) > 1:
-            problems.add(
-                refusal("this row repeats the header.", name, line, "Delete it.", "header")
-            )
-        else:
+class Table:
+    """`usual` is the delimiter that the file's suffix speaks for."""
+
+    def __init__(self, chunks: Iterator[str], name: str, usual: str, form: RowFormat) -> None:
+        # The module's limit is global, so it is only ever raised. `_Lines` enforces ours.
+        csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_BYTES))
+        self._name, self._form, self._source = name, form, _Lines(chunks, name)
+        lines, sample, size = iter(self._source), [], 0
+        for line in lines:
+            sample.append(line)
+            size += len(line)
+            if len(sample) >= _SAMPLE_LINES or (size > _SAMPLE_CHARACTERS and len(sample) > 4):
+                break
+        self._layout = find_layout(sample or ["\n"], name, usual, form)
+        self._lines = islice(chain(sample, lines), self._layout.header_line - 1, None)
+
+    def rows(self, problems: Problems) -> Iterator[tuple[int, Any]]:
+        """`(line, row)` for each row. Bad rows go to `problems`."""
+        records, columns = self._records(), self._form.columns
+        header_line, header = (None, list(columns)) if columns else next(records, (1, []))
+        names = _field_names(header, self._name, header_line)
+        unnamed = [index for index, field in enumerate(names) if not field]
+        for line, cells in records:
+            stray = [
+                i
+                for i in (*unnamed, *range(len(names), len(cells)))
+                if "".join(cells[i : i + 1]).strip()
+            ]
+            if fault := self._fault(cells, stray, header, header_line):
+                problems.add_bad_row(refusal(fault[0], self._name, line, fault[1], fault[1]))
+                continue
             row = TableRow(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
             if unnamed:
                 del row[""]
@@ -105,35 +121,60 @@ def csv_rows(
                 row = TableRow({"column_1": cells[0], **row})
             yield line, row
 
+    def counts(self) -> Iterator[int]:
+        """Counts that add up to the number of rows."""
+        return (1 for _ in islice(self._records(), self._form.columns is None, None))
 
-def _records(source: _Lines, name: str, usual_delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    lines, sample, size = iter(source), [], 0
-    for line in lines:
-        sample.append(line)
-        size += len(line)
-        if len(sample) >= _SAMPLE_LINES or (size > _SAMPLE_CHARACTERS and len(sample) > 4):
-            break
-    if not sample:
-        return
-    layout = find_layout(sample, name, usual_delimiter)
-    reader = layout.records(
-        source.limited(islice(chain(sample, lines), layout.header_line - 1, None))
-    )
-    source.record_line = layout.header_line
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield source.record_line, cells
-            source.record_line, source.record_bytes = layout.header_line + reader.line_num, 0
-    except csv.Error as error:
-        reason = str(error).partition(" - ")[0]
-        fix = 'Quote a cell that holds a quote or a line break, and double its quotes: "a ""b""".'
-        raise refusal(
-            f"this row's quoting is broken: {reason}.", name, source.record_line, fix
-        ) from None
+    def _fault(
+        self, cells: list[str], stray: list[int], header: list[str], header_line: int | None
+    ) -> tuple[str, str] | None:
+        """What is wrong with the row, and the fix."""
+        lines = self._source.record
+        is_in_doubt = len(lines) > 1 and self._form.quotes is None
+        if is_in_doubt and may_be_rows(lines, len(cells), len(header), self._layout):
+            message = f"a quote joins these {len(lines)} lines, and each could be a row."
+            return message, f"{_NO_QUOTES} If they enclose cells, add --quotes (quotes = true)."
+        if stray and stray != [0]:
+            names = f"the header on line {header_line}" if header_line else "--columns"
+            message = (
+                f"this row has more cells than {names} names: cell {stray[-1] + 1} has no heading."
+            )
+            fix = "Quote cells that hold the delimiter, or head the column."
+            return message, fix + _TITLE_FIX.format(header_line) * bool(header_line)
+        if len(cells) == 1 < len(header):
+            message = "this line has no delimiter, so it could be a note or a row with one cell."
+            return message, "Delete it, or add delimiters for its empty cells."
+        if len(header) > 1 and header_line and cells == header:
+            return "this row repeats the header.", "Delete it."
+        if len(header) > 1 and not header_line and _are_names(cells, header):
+            return "this row is a header.", "Leave --columns out."
+        return None
+
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        source, first_line = self._source, self._layout.header_line
+        reader, blanks = self._layout.records(source.limited(self._lines)), BlankLines(self._name)
+        source.start_record(first_line)
+        try:
+            for cells in reader:
+                if any(map(str.strip, cells)):
+                    yield source.record_line, cells
+                else:
+                    blanks.add(source.record_line, source.record_bytes)
+                source.start_record(first_line + reader.line_num)
+        except csv.Error as error:
+            message = f"this row's quoting is broken: {str(error).partition(' - ')[0]}."
+            fix = (
+                'Quote a cell that holds a quote or a line break, and double its quotes: "a ""b""".'
+            )
+            raise refusal(message, self._name, source.record_line, f"{fix} {_NO_QUOTES}") from None
 
 
-def _field_names(header: Sequence[str], name: str, line: int) -> list[str]:
+def _are_names(cells: Sequence[str], names: Sequence[str]) -> bool:
+    pairs = zip(cells, names, strict=False)
+    return len(cells) == len(names) and all(folded(a) == folded(b) for a, b in pairs)
+
+
+def _field_names(header: Sequence[str], name: str, line: int | None) -> list[str]:
     """The field for each column, or "" where the heading is empty."""
     names = [
         folded(heading) or (f"column_{number}" if heading.strip() else "")
@@ -145,5 +186,7 @@ def _field_names(header: Sequence[str], name: str, line: int) -> list[str]:
             message = (
                 f"the headers {header[first[field]]!r} and {header[index]!r} are both {field}."
             )
-            raise refusal(message, name, line, "Rename one of them.")
+            raise refusal(
+                message, name, line, "Rename one of them. If this is a row, add --columns."
+            )
     return names

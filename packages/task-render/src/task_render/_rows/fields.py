@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 
@@ -19,18 +19,22 @@ NO_ID = object()
 _FAILED = object()
 
 
-class Position(NamedTuple):
+@attrs.define
+class Position:
     """Where a record is: its file and line, and its number among all rows."""
 
     source: str
     line: int
     number: int
+    origin: Mapping[str, str]
+    """The built-in names `row_file` and `row_key`, where the record has them."""
 
     def refusal(self, message: str, fix: str, cause: Hashable) -> ParameterizedError:
         return refusal(message, self.source, self.line, fix, cause)
 
 
-class Computed(NamedTuple):
+@attrs.define
+class Computed:
     task_id: object
     """Not checked yet."""
     fields: dict[str, Any]
@@ -78,7 +82,7 @@ class Logic:
     def _compute(
         self, own_id: object, fields: dict[str, Any], at: Position, problems: Problems
     ) -> Computed | None:
-        built_in: dict[str, object] = {"row_number": at.number}
+        built_in: dict[str, object] = {"row_number": at.number, **at.origin}
         if own_id is not NO_ID:
             built_in["task_id"] = own_id
         failed: set[str] = set()

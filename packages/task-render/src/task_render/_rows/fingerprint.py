@@ -5,14 +5,14 @@ import stat
 from collections.abc import Sequence
 from hashlib import file_digest
 
-from task_render._rows.files import STANDARD_INPUT, Signature, format_suffix, signature_of
+from task_render._rows.files import STANDARD_INPUT, Signature, signature_of
 
 # Hashing more before the first row is read would hold up the refusal of a file past a limit.
 _MOST_BYTES = 512 << 20
 
 
-def fingerprints(paths: Sequence[str], read: Sequence[Signature]) -> list[tuple[str, bytes]]:
-    """Each file's suffix and hash.
+def fingerprints(paths: Sequence[str], read: Sequence[Signature]) -> list[tuple[bytes, bytes]]:
+    """Each file's name, which tells its format and is its rows' `row_file`, and its hash.
 
     There are none for what can be read only once, or if the files are not those that were `read`.
     """
@@ -26,7 +26,7 @@ def fingerprints(paths: Sequence[str], read: Sequence[Signature]) -> list[tuple[
         return []
     if read and signatures != tuple(read):
         return []
-    return list(zip(map(format_suffix, paths), digests, strict=True))
+    return list(zip([os.fsencode(os.path.basename(path)) for path in paths], digests, strict=True))
 
 
 def _hashed(path: str) -> tuple[Signature, bytes]:

@@ -1,5 +1,6 @@
 """From raw records to the chosen rows, each with its fields and a checked, unique id."""
 
+import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import chain, islice
@@ -9,13 +10,16 @@ from task_render._limits import MAX_ROWS
 from task_render._logic.expression import Expression
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
 from task_render._rows.fields import NO_ID, SOURCE_ID, Computed, Logic, Position, StopReadingError
+from task_render._rows.row_format import RowFormat
 from task_render._rows.sources import RowsInput, RowSource
-from task_render._rows.values import plain
+from task_render._rows.suffixes import bare_name
+from task_render._rows.values import Keyed, plain
 from task_render._scope import Row
 from templating import Pattern, did_you_mean
 
 _DECLARED = (Pattern, Expression, str)
 """The template values whose `repr` says all that they do."""
+_USUAL = RowFormat()
 _ROWS_BETWEEN_ESTIMATES = 2_000
 _NUMBERED_IDS = "--id 'task-{{ row_number }}'"
 DERIVE_IDS = (
@@ -31,7 +35,7 @@ class RowReader:
         self,
         rows: RowsInput,
         *,
-        encoding: str | None = None,
+        form: RowFormat = _USUAL,
         task_id: object = None,
         fields: Mapping[str, object] | None = None,
         limit: int | None = None,
@@ -41,7 +45,7 @@ class RowReader:
         reserved: Collection[str] = (),
     ) -> None:
         """`reserved` are more names that no id may have."""
-        self.source = RowSource(rows, encoding)
+        self.source = RowSource(rows, form)
         if not all(isinstance(name, str) for name in fields or ()):
             raise ParameterizedError("the names of computed fields must be strings.")
         computed = {plain(name): value for name, value in (fields or {}).items()}
@@ -86,13 +90,24 @@ class RowReader:
         self._logic.check(problems)
         room = MAX_ROWS if self._limit is None else self._limit
         may_stop = self._limit is not None and self._only is None and not to_the_end
+        last_source, of_file = "", dict[str, str]()
         try:
             with closing(self.source.records(problems)) as records:
                 for number, (source, line, record) in enumerate(records, 1):
                     self._rows_read = number
-                    if number > MAX_ROWS or not number % _ROWS_BETWEEN_ESTIMATES:
+                    # A file of bad rows ends sooner at their limit than by being counted.
+                    if number > MAX_ROWS or not (number - problems.count) % _ROWS_BETWEEN_ESTIMATES:
                         self._refuse_if_too_long(source)
-                    if not (row := self._row(record, Position(source, line, number), problems)):
+                    if problems.count:
+                        problems.refuse_more_rows(source)
+                    if source is not last_source:
+                        last_source, of_file = source, _origin_of(source)
+                    origin = of_file
+                    if type(record) is Keyed:
+                        origin, record = {**origin, "row_key": record.key}, record.row
+                    if not (
+                        row := self._row(record, Position(source, line, number, origin), problems)
+                    ):
                         continue
                     if room and (self._only is None or row.task_id in self._only):
                         room -= 1
@@ -127,8 +142,7 @@ class RowReader:
     def _refuse_if_too_long(self, source: str) -> None:
         too_long = self._rows_read > MAX_ROWS
         # Look ahead, so that a source over the limit is refused now and not an hour from now.
-        estimate = self.source.estimate(self._rows_read) or 0
-        if not self._counted and self._limit is None and estimate > MAX_ROWS // 2:
+        if not self._counted and self._limit is None and self.source.may_be_long(self._rows_read):
             self._counted, too_long = True, self.source.has_too_many_rows()
         if too_long:
             message = f"there are more rows than the limit of {MAX_ROWS // 10**6} million."
@@ -167,9 +181,9 @@ class RowReader:
             return None
 
     def _checked(self, computed: Computed, at: Position) -> Row:
-        raw_id, fields, variants, failed = computed
+        raw_id, fields = computed.task_id, computed.fields
         if raw_id is NO_ID:
-            raise at.refusal("this row has no task_id.", _id_advice(fields), "no id")
+            raise at.refusal("this row has no task_id.", _id_advice(fields, at.origin), "no id")
         try:
             task_id = checked_task_id(raw_id)
         except NamingError as error:
@@ -181,7 +195,8 @@ class RowReader:
         first = self._seen.setdefault(collision_key(task_id), this)
         if first is not this:
             raise self._collision(task_id, at, *first)
-        return Row(task_id, fields, at.number, at.source, at.line, variants, failed)
+        variants, failed = computed.variants, computed.failed
+        return Row(task_id, fields, at.number, at.source, at.line, at.origin, variants, failed)
 
     def _collision(
         self, task_id: str, at: Position, other: str, source: str, line: int
@@ -205,7 +220,14 @@ class RowReader:
         return usual
 
 
-def _id_advice(fields: Mapping[str, object]) -> str:
+def _origin_of(source: str) -> dict[str, str]:
+    if source in ("<rows>", "<stdin>"):
+        return {}
+    return {"row_file": os.fsencode(bare_name(source)).decode(errors="replace")}
+
+
+def _id_advice(fields: Mapping[str, object], origin: Mapping[str, str]) -> str:
     likely = [name for name in fields if name.lower() == "id" or name.lower().endswith("_id")]
+    likely = ["row_key"] if "row_key" in origin else likely
     by_field = f"--id '{{{{ {likely[0]} | slug }}}}' or " if likely else ""
     return f"Add a task_id field, or derive ids: {by_field}{_NUMBERED_IDS}."

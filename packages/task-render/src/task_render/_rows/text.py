@@ -1,18 +1,24 @@
 """Bytes to text and text to lines, in bounded memory."""
 
 import codecs
-import io
 from collections.abc import Iterable, Iterator
+from typing import IO
 
 import webencodings
 
-from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES, ROW_TOO_LARGE, utf8_size
+from task_render._limits import (
+    LARGE_ROW_FIX,
+    MAX_BLANK_LINES,
+    MAX_ROW_BYTES,
+    ROW_TOO_LARGE,
+    utf8_size,
+)
 from task_render._problems import refusal
 
 _CHUNK_BYTES = 1 << 16
 
 
-def decoded_chunks(file: io.BufferedIOBase, name: str, encoding: str | None) -> Iterator[str]:
+def decoded_chunks(file: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
     """The file's text. A byte-order mark wins over `encoding`, which defaults to UTF-8."""
     try:
         "".encode(encoding or "utf-8")  # Unlike `codecs.lookup`, this takes text encodings only.
@@ -23,7 +29,13 @@ def decoded_chunks(file: io.BufferedIOBase, name: str, encoding: str | None) -> 
     decoder = webencodings.IncrementalDecoder(webencodings.Encoding(codec.name, codec), "strict")
     line, finished = 1, False
     while not finished:
-        data = file.read(_CHUNK_BYTES)
+        try:
+            data = file.read(_CHUNK_BYTES)
+        except Exception as error:  # Each kind of compression has errors of its own.
+            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                raise
+            fix = "The file is damaged or cut short; fetch it again."
+            raise refusal(f"the rows can't be read: {error}.", name, fix=fix) from None
         finished = not data
         try:
             text = decoder.decode(data, finished)
@@ -54,3 +66,17 @@ def line_batches(chunks: Iterable[str], name: str, end: str = "\n") -> Iterator[
             yield lines
     if size:
         yield ["".join(unfinished)]
+
+
+class BlankLines:
+    """Counts them, since a small compressed file can hold billions."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._count, self._size = name, 0, 0
+
+    def add(self, line: int, size: int, count: int = 1) -> None:
+        self._count, self._size = self._count + count, self._size + size
+        others = line - self._count  # A file may have one after each row.
+        if self._count - others > MAX_BLANK_LINES or self._size - 1024 * others > MAX_ROW_BYTES:
+            message = f"blank lines are over {MAX_BLANK_LINES:,} or {MAX_ROW_BYTES >> 20} MiB."
+            raise refusal(message, self._name, line, "Delete them.")

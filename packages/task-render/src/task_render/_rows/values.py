@@ -1,9 +1,11 @@
 """Turning what Python, NumPy, pandas or Parquet hand over into plain JSON data."""
 
 import math
+import struct
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from task_render._limits import (
     LARGE_ROW_FIX,
@@ -14,6 +16,14 @@ from task_render._limits import (
     utf8_size,
 )
 from task_render._problems import Problems, refusal
+from templating import TypedNumber
+
+
+class Keyed(NamedTuple):
+    """A row that stands under a key in an object of rows."""
+
+    key: str
+    row: object
 
 
 class NotJsonError(ValueError):
@@ -47,7 +57,7 @@ def plain(value: Any, depth: int = 1) -> Any:
         if math.isinf(value):
             raise infinity_error()
         return None if math.isnan(value) else value
-    if kind is bytes or isinstance(value, Path):
+    if kind is bytes or kind is TypedNumber or isinstance(value, Path):
         return value
     if kind is not dict and not isinstance(value, (list, tuple, Mapping)):
         return plain(_built_in_form(value), depth)
@@ -100,14 +110,12 @@ def _built_in_form(value: Any) -> object:
     if isinstance(value, (datetime.date, datetime.time)):
         return value.isoformat()
     if isinstance(value, decimal.Decimal):
-        if value.is_nan():
-            return None
-        if value.is_finite() and value.as_tuple().exponent == 0:
-            return int(value)
-        # Digits that a float would lose are kept, as text.
-        exact = not value.is_finite() or decimal.Decimal(repr(float(value))) == value
-        return float(value) if exact else str(value)
-    if isinstance(value, uuid.UUID):
+        return _decimal(value)
+    if isinstance(value, datetime.timedelta):
+        # pandas' subclass also has nanoseconds, which dividing would round.
+        micro = (value.days * 86_400 + value.seconds) * 10**6 + value.microseconds
+        return duration_text(micro * 1000 + getattr(value, "nanoseconds", 0))
+    if isinstance(value, uuid.UUID) or type_name in ("Period", "Interval"):
         return str(value)
     if isinstance(value, os.PathLike):
         return Path(os.fsdecode(value))
@@ -129,6 +137,34 @@ def _built_in_form(value: Any) -> object:
     raise NotJsonError(f"holds a value of type {type_name}, which has no JSON form.", fix)
 
 
+def _decimal(value: Any) -> object:
+    if not value.is_finite():
+        return None if value.is_nan() else float(value)
+    if value.as_tuple().exponent == 0:
+        return int(value)
+    # Digits that a float would lose are kept, as text.
+    is_exact = type(value)(repr(float(value))) == value
+    return TypedNumber(format(value, "f")) if is_exact else format(value, "f")
+
+
+def duration_text(nanoseconds: int) -> str:
+    """In ISO 8601, as seconds."""
+    seconds, fraction = divmod(abs(nanoseconds), 10**9)
+    number = f"{seconds}.{fraction:09}".rstrip("0").rstrip(".")
+    return f"{'-' * (nanoseconds < 0)}PT{number}S"
+
+
+def shortest(number: float, bits: int) -> float:
+    """The shortest decimal that is the same as `number` in a float of 16 or 32 bits."""
+    code, always_kept = ("<f", 6) if bits == 32 else ("<e", 3)
+    for digits in range(always_kept, 10):
+        short = float(f"{number:.{digits}g}")
+        with suppress(OverflowError):  # Rounding went past the largest number.
+            if struct.pack(code, short) == struct.pack(code, number):
+                return short
+    return number
+
+
 def plain_records(
     objects: Iterable[object], name: str, problems: Problems
 ) -> Iterator[tuple[int, Any]]:
@@ -137,7 +173,9 @@ def plain_records(
         try:
             value = plain(item)
         except NotJsonError as error:
-            problems.add(refusal(str(error), name, position, error.fix, ("value", error.field)))
+            problems.add_bad_row(
+                refusal(str(error), name, position, error.fix, ("value", error.field))
+            )
             continue
         if text_bytes(value) > MAX_ROW_BYTES:
             raise refusal(ROW_TOO_LARGE, name, position, LARGE_ROW_FIX)

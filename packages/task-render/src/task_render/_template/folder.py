@@ -9,8 +9,15 @@ from pathlib import Path
 from harbor_names import CONFIG_FILE, ROOT_FILES, TASKS_FILE, is_litter, is_record_file
 from task_render._limits import FOLDERS_TOO_DEEP, MAX_FOLDER_DEPTH
 from task_render._problems import Problems, refusal
+from task_render._rows.suffixes import JSON, format_of
 from task_render._template.file import File
-from task_render._template.names import SETTINGS_FILE, SKIPPED_FILES, from_disk, is_copied
+from task_render._template.names import (
+    SETTINGS_FILE,
+    SKIPPED_FILES,
+    from_disk,
+    is_copied,
+    rendered_name,
+)
 from task_render._template.options import Options
 
 Identity = tuple[int, int]
@@ -102,7 +109,9 @@ def _walk(
             from_disk(path) in options.beside and _may_go_beside(path)
         )
         is_at_a_root = options.split_variant(path)[1] == name
-        if not is_beside and (is_litter(name) or (is_at_a_root and _stays_behind(name))):
+        if not is_beside and (
+            is_litter(name) or (is_at_a_root and _stays_behind(os.path.join(folder, path)))
+        ):
             continue
         full = os.path.join(folder, path)
         status = os.stat(full, follow_symlinks=path in ROOT_FILES)
@@ -121,12 +130,15 @@ def _may_go_beside(path: str) -> bool:
     return "/" not in path and not is_record_file(path)
 
 
-def _stays_behind(name: str) -> bool:
-    return (
-        name in (*SKIPPED_FILES, SETTINGS_FILE)
-        or is_record_file(name)
-        or (name[0] == "." and name != ".gitignore")
-    )
+def _stays_behind(path: str) -> bool:
+    """For what stands at the root."""
+    name = os.path.basename(path)
+    if name in (*SKIPPED_FILES, SETTINGS_FILE) or is_record_file(name):
+        return True
+    # Harbor reads no such file there, and another split or a backup holds other rows' answers.
+    has_rows = name.startswith(f"{TASKS_FILE}.") or format_of(name) not in (None, JSON)
+    is_hidden = name[0] == "." and name != ".gitignore"
+    return is_hidden or (has_rows and not rendered_name(name) and not os.path.isdir(path))
 
 
 def _read(folder: str, path: str, mode: int, load: Load) -> File:

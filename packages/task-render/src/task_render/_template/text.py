@@ -3,12 +3,13 @@
 from functools import partial
 
 from task_render._escaping.core.layer import Refusal, alike
+from task_render._escaping.core.place import UnwritableError
 from task_render._escaping.languages import named
 from task_render._problems import Fault, ParameterizedError, Problem
 from task_render._scope import Scope
 from task_render._template.document import Document, advice, code_reading
 from task_render._template.prose import field_problem
-from templating import FieldError, Pattern, as_text
+from templating import FieldError, MissingFieldError, Pattern, as_json, without_files
 
 _MOST_SHOWN = 40
 # Trying an edit compiles the file again, so after this much text, faults get only advice.
@@ -33,7 +34,9 @@ class TextFile:
         faults: dict[object, Fault] = {}
         for refusal in sorted(refusals, key=lambda refusal: refusal.number):
             number, _, error = refusal
-            what = error.name if isinstance(error, FieldError) else (number, error.rule.says)
+            says = error.rule.says if isinstance(error, UnwritableError) else error.name
+            # A missing field is one cause, however many placeholders name it.
+            what = says if isinstance(error, MissingFieldError) else (number, says)
             describe = partial(self._problem, refusal, scope)
             faults.setdefault(what, Fault((self._file, what), describe))
         raise ParameterizedError(*faults.values())
@@ -43,7 +46,7 @@ class TextFile:
         if isinstance(error, FieldError):
             return field_problem(error, placeholder, self._file, self._text)
         message = f"{placeholder.source} stands {error.rule.where}: {error.rule.says}."
-        message += _about(as_text(placeholder.value(scope)), error.culprit)
+        message += _about(placeholder.value(scope), error.culprit)
         fix, ending = advice(refusal), "."
         if self._recompiled < _MOST_RECOMPILED and (edit := self._mended(refusal, scope)):
             lines = _changed_lines(self._text, edit[1])
@@ -57,7 +60,8 @@ class TextFile:
         return self._document.mended(refusal, scope)
 
 
-def _about(value: str, culprit: str) -> str:
+def _about(given: object, culprit: str) -> str:
+    value = given if isinstance(given, str) else as_json(without_files(given))
     if not value:
         return " The value is empty."
     start = max(0, value.find(culprit) - _MOST_SHOWN // 2)

@@ -22,7 +22,8 @@ _EXAMPLES = {
   taskmint render my-template out --check""",
     "init": """\
   taskmint init my-template
-  taskmint init my-template --rows test.csv""",
+  taskmint init my-template --rows test.csv
+  taskmint init my-template --rows test.csv --ask premise claim --answer verdict""",
     "show": """\
   taskmint show my-template capital
   taskmint show my-template capital solution/solve.sh""",
@@ -94,7 +95,7 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
         metavar="SECONDS",
         help="longest wait for another render",
     )
-    command("init", "write a working template")
+    _add_init_options(command("init", "write a working template"))
     show = command("show", "print one task, or one file of it")
     show.add_argument("task", type=as_utf8, metavar="ID", help="the task's id")
     show.add_argument("path", type=as_utf8, metavar="PATH", nargs="?", help="a file in the task")
@@ -110,11 +111,33 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
     return parser, commands.choices
 
 
+def _add_init_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("columns, where their names don't tell").add_argument
+    add(
+        "--ask",
+        type=as_utf8,
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="COLUMN",
+        help="what the agent sees, besides context and options",
+    )
+    add("--answer", type=as_utf8, metavar="COLUMN", help="what it must answer")
+    readings = ("letter", "index-from-0", "index-from-1", "text")
+    add("--answer-is", choices=readings, help="how the answer names the right option")
+
+
 def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
     add = parser.add_argument_group("rows").add_argument
-    formats = "JSON Lines, JSON, CSV, TSV (also gzipped), Parquet, or - for standard input"
+    formats = "JSON Lines, JSON, CSV, TSV, Parquet, a folder of such, or - for standard input"
     add("--rows", action="append", metavar="FILE", help=f"{formats}; repeatable")
     add("--encoding", metavar="E", help="of rows with no byte-order mark (default: utf-8)")
+    add(
+        "--within", type=as_utf8, metavar="PATH", help="where the rows are in JSON, as in data.test"
+    )
+    add("--columns", type=as_utf8, metavar="A,B", help="the names for a table with no header")
+    quotes = "whether quotes in a table enclose cells, or are ordinary letters"
+    add("--quotes", action=argparse.BooleanOptionalAction, help=quotes)
     if command != "init":
         example = "derive each id, as in 'quiz-{{ row_number }}'"
         add("--id", type=as_utf8, metavar="PATTERN", help=example)

@@ -11,6 +11,7 @@ import fs_install
 from task_render import ParameterizedError, on_disk, parse_pattern, refusal
 from taskmint._cli.console import Console, counted
 from taskmint._dataset import Dataset
+from taskmint._recipe import row_format
 from taskmint._report import Report
 from templating import did_you_mean
 
@@ -87,33 +88,30 @@ def _summary(report: Report, output: str, is_dry: bool, console: Console) -> str
 
 
 def init(arguments: Namespace, console: Console) -> int:
-    from taskmint._cli.starter import starter
+    from taskmint._cli.starter.choose import Wishes
+    from taskmint._cli.starter.write import starter
 
     folder, rows = arguments.template, arguments.rows or []
     if os.path.isfile(folder):
         fix = f"Name a new folder first: taskmint init my-template --rows {shlex.quote(folder)}"
         raise refusal("this is a file, not a folder.", folder, fix=fix)
-    made = starter(folder, rows, arguments.encoding)
+    form = row_format(vars(arguments))
+    asked = tuple(arguments.ask)
+    wishes = Wishes(asked, arguments.answer, arguments.answer_is, form.columns is not None)
+    made = starter(folder, rows, form, wishes)
     try:
         fs_install.create(folder, made.entries)
     except fs_install.ConflictError as error:
         taken = ", ".join(conflict.name for conflict in error.conflicts)
         message = f"init never overwrites, and this has {taken}."
         raise refusal(message, folder, fix="Name a new folder.") from None
-    console.summary(
-        "Created", f"{folder}: it asks {made.question!r} and expects {made.answer!r}. Next, run:"
-    )
+    for note in made.notes:
+        console.note(note)
+    console.summary("Created", f"{folder}: {made.summary}. Next, run:")
     real = os.path.abspath(folder)
     beside = os.path.relpath(f"{real}-dataset") if not os.path.isabs(folder) else f"{real}-dataset"
-    command = [
-        "taskmint",
-        "render",
-        folder,
-        beside,
-        *(word for path in rows for word in ("--rows", path)),
-    ]
-    command += ["--encoding", arguments.encoding] if arguments.encoding else []
-    command += ["--id", on_disk(made.id_pattern)] if made.id_pattern else []
+    command = ["taskmint", "render", folder, beside]
+    command += [word for path in made.rows_to_give for word in ("--rows", path)]
     console.result(os.fsencode(f"{shlex.join(command)}\n"))
     return 0
 

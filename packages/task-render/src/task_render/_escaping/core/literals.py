@@ -4,15 +4,15 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 
+import templating
 from task_render._escaping.core import rules
 from task_render._escaping.core.place import Fix, Place, Rule, UnwritableError, Writer
 from task_render._escaping.core.skeleton import SLOT
-from templating import FILTERS, as_text
 
 Literal = Callable[[object], str]
 CONTROL = "\0-\10\13-\37\x7f"  # For a pattern's [...]. It leaves out the tab and the line break.
 OCTAL = "\\{:03o}".format
-JSON: Literal = lambda value: str(FILTERS["json"](value))  # noqa: E731
+JSON: Literal = templating.as_json
 # An escape that is not over yet where a placeholder starts.
 UNFINISHED = rf"\\(?:[0-7]{{1,3}}|x\w*|u\w{{0,3}}|U\w{{0,7}}|c|N(?:\{{[\w ]*)?)?{SLOT}"
 
@@ -27,7 +27,10 @@ def backslashes(special: str, spell: Callable[[int], str] = "\\u{:04x}".format) 
 
 
 def literal_writer(
-    string: Writer, words: Sequence[str] = ("false", "true", "null"), pair: str = ": "
+    string: Writer,
+    words: Sequence[str] = ("false", "true", "null"),
+    pair: str = ": ",
+    number: Writer = str,
 ) -> Literal:
     """Writes JSON data. `string` escapes text for double quotes. `words` may lack one for null."""
 
@@ -41,9 +44,7 @@ def literal_writer(
             raise UnwritableError(Rule("outside quotes", "there is no way to write null", (fix,)))
         if value is None or isinstance(value, bool):
             return words[2 if value is None else value]
-        # YAML 1.1 reads `1e-05` as a string.
-        number = re.sub(r"\A(-?\d+)e", r"\1.0e", as_text(value))
-        return f'"{string(value)}"' if isinstance(value, str) else number
+        return f'"{string(value)}"' if isinstance(value, str) else number(JSON(value))
 
     return write
 

@@ -8,7 +8,6 @@ from task_render._escaping.core.literals import CONTROL, OCTAL, as_json, backsla
 from task_render._escaping.core.place import Fix, Place, Rule, Writer
 from task_render._escaping.core.skeleton import MARKS, SLOT, Change
 from task_render._escaping.languages.tokens import InToken, Tokens
-from templating import as_text
 
 DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\.)*+"', r"(?<![0-9])'(?:[^'\\\n]|\\.)*+'"
 _LONG, _BACKTICKS = r'"""(?:[^\\]|\\.)*?"""', r"`(?:[^`\\]|\\.)*+`"
@@ -36,7 +35,11 @@ def _string(write: Writer) -> Callable[[re.Match[str], int], Place]:
 
 
 def _program(fix: Fix = rules.IN_QUOTES, digits: int = 18) -> InToken:
-    return lambda token, at: Place(literals.in_program(token.string[at - 1 : at], fix, digits))
+    def place(token: re.Match[str], at: int) -> Place:
+        write = literals.in_program(token.string[at - 1 : at], fix, digits)
+        return Place(write, lambda v: repr(v) if isinstance(v, float) else write(literals.JSON(v)))
+
+    return place
 
 
 def _javascript(quotes: str) -> Writer:
@@ -93,7 +96,7 @@ def _unknown(expanded: str, unfit_json: str, *, is_code: bool, has_lines: bool =
 
 
 IN_JSON = Place(lambda text: literals.JSON(text)[1:-1])
-_OUTSIDE_JSON = literals.in_data("JSON", as_text)
+_OUTSIDE_JSON = literals.in_data("JSON", literals.JSON)
 JSON = Tokens(_NONE, {DOUBLE: IN_JSON}, _OUTSIDE_JSON, {"json": as_json(literals.JSON)}, ",:[{")
 _TEMPLATE_LITERAL = rf"`(?:[^`\\$]|\\.|\$\{{(?:[^`{{}}]|{_BACKTICKS})*+\}}|\$)*+`"
 _JS_QUOTES = {DOUBLE: '"', _SINGLE: "'", _TEMPLATE_LITERAL: "`${"}

@@ -17,7 +17,9 @@ from task_render._escaping.languages import named, simple
 from task_render._escaping.languages.programs import languages_in
 
 _SPECIAL = "\0-\10\13-\37\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
-_LITERAL = literals.literal_writer(literals.backslashes(f'["\t\n{_SPECIAL}]'))
+# YAML 1.1 reads `1e5` as a string.
+_AS_FLOAT = partial(re.sub, r"(\.\d+)?[eE]([-+]?)", lambda m: f"{m[1] or '.0'}e{m[2] or '+'}")
+_LITERAL = literals.literal_writer(literals.backslashes(f'["\t\n{_SPECIAL}]'), number=_AS_FLOAT)
 # What some version of YAML reads as something else, or not as one plain scalar.
 _NOT_PLAIN = rf"""\A(?:[-+.0-9\s?:,\[\]{{}}#&*!|>'"%@`]|\Z)|[\t\n{_SPECIAL}]|:\s|\s#|[:\s]\Z"""
 _NOT_PLAIN += r"|(?i:\A(?:y|n|yes|no|on|off|true|false|null|~|=|<<)\Z)"

@@ -1,0 +1,104 @@
+"""Rows from JSON Lines, and how any JSON value is read."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from task_render._limits import MAX_JSON_DEPTH
+from task_render._problems import ParameterizedError, Problems, refusal
+from task_render._rows.text import BlankLines, line_batches
+from task_render._rows.values import NotJsonError, infinity_error, nesting_error, plain
+from templating import TypedNumber
+
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    result = dict(pairs)
+    if len(result) != len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise NotJsonError(f"repeats the key {key!r}.", "Keep one of the two.")
+            seen.add(key)
+    return result
+
+
+def _float(text: str) -> float:
+    # A float spells such a number as it was typed. Asking `repr` would take longer than parsing.
+    is_short = len(text) < 16 and (text[-1] != "0" or text[-2] == ".")
+    if is_short and "e" not in text and "E" not in text and "0.0000" not in text:
+        return float(text)
+    if math.isinf(number := TypedNumber(text)):
+        raise infinity_error()
+    return number
+
+
+def _constant(name: str) -> None:
+    if name != "NaN":
+        raise infinity_error()
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=_float, parse_constant=_constant)
+
+
+def decode(text: str, start: int) -> tuple[Any, int]:
+    """The value at `start`, and where it ends."""
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise nesting_error() from None
+    # Walking a value is slow, and only text like this can be too deep or hold a surrogate.
+    source = text[start:end]
+    may_nest = end - start > 2 * MAX_JSON_DEPTH and ("[" in source or source.rfind("{") > 0)
+    if (may_nest and source.count("[") + source.count("{") > MAX_JSON_DEPTH) or (
+        "\\" in source and _SURROGATE_ESCAPE.search(source)
+    ):
+        value = plain(value)
+    return value, end
+
+
+def json_refusal(error: ValueError, name: str, line: int, fix: str) -> ParameterizedError:
+    if isinstance(error, NotJsonError):
+        message, fix = str(error), error.fix
+    elif isinstance(error, json.JSONDecodeError):
+        reason = error.msg.removesuffix(" at").removesuffix(" starting")
+        message = f"this is not valid JSON: {reason} at column {error.colno}."
+        if "\0" in error.doc[:8]:
+            fix = "For UTF-16 without a byte-order mark, add --encoding utf-16-le or utf-16-be."
+    else:
+        message, fix = "this row has a number with too many digits.", "Quote it."
+    return refusal(message, name, line, fix, ("json", fix))
+
+
+def json_lines(chunks: Iterable[str], name: str, problems: Problems) -> Iterator[tuple[int, Any]]:
+    """`(line, value)` for each line that is not blank. Bad lines go to `problems`."""
+    number, blanks = 0, BlankLines(name)
+    for lines in line_batches(chunks, name):
+        for line in lines:
+            number += 1
+            # A byte-order mark lands on a later line when files are joined with `cat`.
+            start = 0 if line[:1] == "{" else len(line) - len(line.lstrip(" \t\r\ufeff"))
+            if start == len(line) or line.isspace():
+                blanks.add(number, len(line))
+                continue
+            try:
+                value, end = decode(line, start)
+                if end != len(line) and not line[end:].isspace():
+                    raise json.JSONDecodeError("more follows the row", line, end)
+            except ValueError as error:
+                fix = "Write one whole JSON object on each line, with strings in double quotes."
+                problems.add_bad_row(json_refusal(error, name, number, fix))
+            else:
+                yield number, value
+
+
+def count_json_lines(chunks: Iterable[str], name: str) -> Iterator[int]:
+    """Counts that add up to the number of rows, without parsing any."""
+    number, blanks = 0, BlankLines(name)
+    for lines in line_batches(chunks, name):
+        number, empty = number + len(lines), [line for line in lines if not line or line.isspace()]
+        blanks.add(number, sum(map(len, empty)), len(empty))
+        yield len(lines) - len(empty)

@@ -1,0 +1,1 @@
+"""What `taskmint init` writes: a template, fitted to rows if there are some."""

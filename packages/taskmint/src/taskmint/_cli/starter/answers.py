@@ -1,0 +1,72 @@
+"""What to expect, where the agent's answer is compared as text. No I/O."""
+
+import re
+
+from taskmint._cli.starter.code import OWN_VERIFIER
+from taskmint._cli.starter.columns import Column, UnclearError, inside, is_filled
+from taskmint._cli.starter.plan import Plan
+
+_CODE_NAME = re.compile(r".*(code|patch|sql|program|canonicalsolution)|tests?(list|cases)?")
+_CODE = re.compile(
+    r"(?m)^\s*(def \w+\(|assert |#include|diff --git|function \w+\(|SELECT .* FROM )"
+)
+_CLOSED_SETS = (("true", "false"), ("yes", "no"), ("yes", "no", "maybe"))
+_MOST_WORDS = 10
+_BOXED = """\
+{% set braces = namespace(open=1) %}
+{% for c in ANSWER.split('\\\\boxed{')[-1] %}
+{% if braces.open %}
+{% set braces.open = braces.open + {'{': 1, '}': -1}.get(c, 0) %}
+{{ c if braces.open else '' }}{% endif %}
+{% endfor %}"""
+
+
+def plan_text(plan: Plan, answer: Column, *, is_named: bool) -> None:
+    """`is_named` says that the user chose the column."""
+    values, name = answer.filled, answer.jinja
+    if any(isinstance(value, list | dict) for value in values):
+        accepted = plan.field("accepted", f"{{{{ {_accepted(plan, answer)} }}}}", hidden=True)
+        plan.solution, plan.expected = f"{{{{ {accepted}[0] }}}}", f"{{{{ {accepted} | json }}}}"
+        values = [item for value in values for item in inside(value) if isinstance(item, str)]
+    else:
+        worked_out = None
+        if all(re.search(r"(?:^|\s)#### *\S.*\s*\Z", str(value)) for value in values):
+            worked_out = f"{{{{ {name}.split('####')[-1] | trim }}}}"
+        elif all("\\boxed{" in str(value) for value in values):
+            worked_out = _BOXED.replace("ANSWER", name)
+        if worked_out:
+            name, values = plan.field("result", worked_out, hidden=True), []
+        plan.solution, plan.expected = f"{{{{ {name} }}}}", f"[{{{{ {name} | json }}}}]"
+    texts = [str(value) for value in values]
+    is_long = 2 * sum(len(t.split()) > _MOST_WORDS or "\n" in t.strip() for t in texts) > len(texts)
+    is_code = _CODE_NAME.fullmatch(answer.word) and any(" " in text for text in texts)
+    if is_code or 2 * sum(bool(_CODE.search(text)) for text in texts) > len(texts):
+        raise UnclearError(f"{answer.name!r} is code, which can't be judged as text.", OWN_VERIFIER)
+    if is_long:
+        message = f"{answer.name!r} holds long texts, which an agent would have to match exactly."
+        if not is_named:
+            raise UnclearError(message)
+        plan.notes.append(f"{message} Edit tests/check.py to judge them otherwise")
+    for words in _CLOSED_SETS:
+        if texts and {text.lower() for text in texts} <= set(words):
+            plan.instruction += f"Answer {' or '.join(words)}.\n\n"
+            break
+
+
+def _accepted(plan: Plan, answer: Column) -> str:
+    """Jinja for the list of right answers. Rows with none are left out."""
+    name, values = answer.jinja, answer.filled
+    if all(isinstance(value, dict) for value in values):
+        # SQuAD's key and TriviaQA's.
+        key = next((k for k in ("text", "aliases") if all(k in v for v in values)), "")
+        name, values = f"{name}.{key}", [value.get(key, value) for value in values]
+        if not all(map(is_filled, values)):
+            plan.where = f"{answer.jinja} | default('') != '' and {name} | default('') != ''"
+    if not all(isinstance(value, list) for value in values):
+        name = f"([{name}] if {name} is string or {name} is number else {name})"
+    items = [item for value in values for item in (value if type(value) is list else [value])]
+    if all(isinstance(item, dict) and "text" in item for item in items):
+        name += " | map(attribute='text')"
+    elif any(isinstance(item, list | dict) for item in items):
+        raise UnclearError(f"{answer.name!r} holds neither an answer nor a list of answers.")
+    return f"{name} | reject('in', [none, '']) | list"
