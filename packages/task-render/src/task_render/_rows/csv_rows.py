@@ -186,7 +186,5 @@ def _field_names(header: Sequence[str], name: str, line: int | None) -> list[str
             message = (
                 f"the headers {header[first[field]]!r} and {header[index]!r} are both {field}."
             )
-            raise refusal(
-                message, name, line, "Rename one of them. If this is a row, add --columns."
-            )
+            raise refusal(message, name, line, "Rename one, or add --columns if this is a row.")
     return names

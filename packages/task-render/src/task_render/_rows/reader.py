@@ -173,7 +173,7 @@ class RowReader:
     def _row(self, record: object, at: Position, problems: Problems) -> Row | None:
         try:
             computed = self._logic.apply(record, at, problems)
-            return computed and self._checked(computed, at)
+            return self._checked(computed, at) if computed else None
         except StopReadingError:
             raise
         except ParameterizedError as error:
