@@ -364,3 +364,68 @@ def test_the_rows_are_found_through_a_link_and_after_a_move():
 def test_rows_from_a_pipe_stay_in_the_command():
     done = run("init", "t", "--rows", "-", input=json_lines([Q | {"answer": "x"}]))
     assert done.stdout == "taskmint render t t-dataset --rows -\n"
+
+
+def expected_of(task):
+    return json.loads(Path("out", task, "tests/expected.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("working", "results"),
+    [
+        (
+            [r"$\boxed{2}$", r"$\boxed 9$.", r"\fbox{x}", r"$\boxed{\left\{1\right.}$ so"],
+            ["2", "9", "x", r"\left\{1\right."],
+        ),
+        ([r"$\boxed{2}$", r"$\boxed{}$", r"$\boxed{3}$", "no box", None], ["2", "3"]),
+        (["So.\n#### 7", 9, "So.\n#### 8", None], ["7", "9", "8"]),
+    ],
+)
+def test_an_odd_row_does_not_spoil_worked_answers(working, results):
+    tasks = rendered(lines(*(Q | {"solution": text} for text in working)))
+    assert [expected_of(task) for task in tasks] == [[result] for result in results]
+
+
+def test_options_kept_as_one_text_are_not_dropped():
+    done = init({"r.csv": "question,choices,answer\nWhich?,['x' 'y'],1\n"})
+    assert done.returncode == 1
+    assert "whether the agent needs 'choices'" in done.stderr
+
+
+def test_five_numbered_options():
+    [task] = rendered(lines(Q | {f"option{n}": f"o{n}" for n in range(1, 6)} | {"answer": 5}))
+    assert expected_of(task) == ["E"]
+
+
+def test_only_the_text_of_a_context_is_shown():
+    context = {"contexts": ["One.", "Two."], "reasoning_required_pred": "secret"}
+    [task] = rendered(lines(Q | {"context": context, "final_decision": "no"}))
+    instruction = Path("out", task, "instruction.md").read_text()
+    assert "One.\nTwo." in instruction
+    assert "secret" not in instruction
+
+
+def test_a_context_that_holds_the_answer_is_not_shown():
+    done = init(lines(Q | {"context": {"text": "T", "final_decision": "no"}, "answer": "no"}))
+    assert "answers of its own" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'id\tquestion\tanswer\n1\t"Hi\t1\n\tend 5"\t3\n',
+        'question\tanswer\n"Hi\t1\nno answer\nend 5"\t3\n',
+    ],
+)
+def test_stray_quotes_around_a_row_with_an_empty_cell_merge_nothing(table):
+    done = init({"r.tsv": table})
+    assert done.returncode == 1
+    assert "--no-quotes" in done.stderr
+
+
+def test_a_list_of_numbers_is_not_silently_taken_for_alternatives(tmp_path):
+    write(tmp_path, {"r.jsonl": '{"question": "Sort 3 1 2.", "answer": [1, 2, 3]}\n'})
+    words = ("init", tmp_path / "t", "--rows", tmp_path / "r.jsonl")
+    for more, status in {(): 1, ("--answer", "answer"): 0}.items():
+        done = run(*words, *more)
+        assert (done.returncode, "any one of them would count" in done.stderr) == (status, True)

@@ -35,7 +35,7 @@ def wheel_of(folder):
 def assert_does_the_main_job(tmp_path):
     for words in (["init", "t"], ["render", "t", "out"]):
         subprocess.run([tmp_path / "env/bin/taskmint", *words], check=True, cwd=tmp_path / "work")
-    assert (tmp_path / "work/out/capital/tests/expected.txt").read_text() == "Lima\n"
+    assert (tmp_path / "work/out/capital/tests/expected.json").read_text() == '["Lima"]\n'
 
 
 @pytest.mark.parametrize("name", PACKAGES)

@@ -12,6 +12,10 @@ def may_be_rows(lines: Sequence[str], cells: int, width: int, layout: TableLayou
     """Whether the lines of one record of so many `cells` would also do as rows of the table."""
     first, *rest = [line for line in lines if line.strip()]
     if layout.delimiter == "\t" and cells == width:
+        # A tab after the opening quote is no indent, whatever the lines below are like.
+        has_tab_in_quotes = "\t" in first.rpartition('\t"')[2]
+        if rest and has_tab_in_quotes and _cells_in(first, layout) == width:
+            return True
         rest = [line for line in rest if line[0] != "\t"]  # They may be indented code.
     if not rest or not all(layout.delimiter in line for line in (first, *rest)):
         return False

@@ -1,6 +1,7 @@
 """What to expect, where the agent's answer is compared as text. No I/O."""
 
 import re
+from collections.abc import Sequence
 
 from taskmint._cli.starter.code import OWN_VERIFIER
 from taskmint._cli.starter.columns import Column, UnclearError, inside, is_filled
@@ -11,29 +12,47 @@ _CODE = re.compile(
     r"(?m)^\s*(def \w+\(|assert |#include|diff --git|function \w+\(|SELECT .* FROM )"
 )
 _CLOSED_SETS = (("true", "false"), ("yes", "no"), ("yes", "no", "maybe"))
+_HAS_BOX = (
+    r"'\\boxed' in (ANSWER | default('') | string)"
+    r".replace('\\fbox', '\\boxed').replace('\\boxed{}', '')"
+)
 _MOST_WORDS = 10
-_BOXED = """\
-{% set braces = namespace(open=1) %}
-{% for c in ANSWER.split('\\\\boxed{')[-1] %}
-{% if braces.open %}
-{% set braces.open = braces.open + {'{': 1, '}': -1}.get(c, 0) %}
-{{ c if braces.open else '' }}{% endif %}
-{% endfor %}"""
+# LaTeX lets one character go without braces (`\boxed 9`), and `\{` opens nothing.
+_BOXED = r"""{% set text = ANSWER | default('') | string %}
+{% set parts = text.replace('\\fbox', '\\boxed').split('\\boxed') %}
+{% set rest = parts[-1] | trim if parts | length > 1 else '' %}
+{% set box = namespace(open=1, escaped=false) %}
+{% for c in rest[1:] if rest[0] == '{' %}
+{% if box.open %}
+{% set box.open = box.open + (0 if box.escaped else {'{': 1, '}': -1}.get(c, 0)) %}
+{% set box.escaped = c == '\\' and not box.escaped %}
+{{ c if box.open else '' }}{% endif %}
+{% else %}
+{{ rest.split('$')[0] }}{% endfor %}"""
 
 
 def plan_text(plan: Plan, answer: Column, *, is_named: bool) -> None:
     """`is_named` says that the user chose the column."""
     values, name = answer.filled, answer.jinja
     if any(isinstance(value, list | dict) for value in values):
+        lists = [value for value in values if isinstance(value, list) and len(value) > 1]
+        if lists and not any(isinstance(item, str | dict) for items in lists for item in items):
+            message = f"{answer.name!r} holds lists of numbers, and any one of them would count."
+            if not is_named:  # The whole list may be the answer, as after sorting.
+                raise UnclearError(message)
+            plan.notes.append(f"{message} Edit tests/expected.template.json to ask for all")
         accepted = plan.field("accepted", f"{{{{ {_accepted(plan, answer)} }}}}", hidden=True)
         plan.solution, plan.expected = f"{{{{ {accepted}[0] }}}}", f"{{{{ {accepted} | json }}}}"
         values = [item for value in values for item in inside(value) if isinstance(item, str)]
     else:
         worked_out = None
-        if all(re.search(r"(?:^|\s)#### *\S.*\s*\Z", str(value)) for value in values):
-            worked_out = f"{{{{ {name}.split('####')[-1] | trim }}}}"
-        elif all("\\boxed{" in str(value) for value in values):
+        if _mostly(r"(?:^|\s)#### *\S.*\s*\Z", values):
+            worked_out = f"{{{{ ({name} | string).split('####')[-1] | trim }}}}"
+        elif _mostly(r"\\(boxed|fbox)\b", values):
             worked_out = _BOXED.replace("ANSWER", name)
+            if not all(re.search(r"\\(boxed|fbox)(?!\{\})", str(value)) for value in values):
+                plan.where = _HAS_BOX.replace("ANSWER", name)
+                plan.notes.append(f"a {answer.name!r} with nothing in a box counts as missing")
         if worked_out:
             name, values = plan.field("result", worked_out, hidden=True), []
         plan.solution, plan.expected = f"{{{{ {name} }}}}", f"[{{{{ {name} | json }}}}]"
@@ -51,6 +70,11 @@ def plan_text(plan: Plan, answer: Column, *, is_named: bool) -> None:
         if texts and {text.lower() for text in texts} <= set(words):
             plan.instruction += f"Answer {' or '.join(words)}.\n\n"
             break
+
+
+def _mostly(pattern: str, values: Sequence[object]) -> bool:
+    """One odd row must not make all the others expect their whole working."""
+    return 2 * sum(bool(re.search(pattern, str(value))) for value in values) > len(values)
 
 
 def _accepted(plan: Plan, answer: Column) -> str:

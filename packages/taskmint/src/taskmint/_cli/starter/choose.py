@@ -21,6 +21,7 @@ from taskmint._cli.starter.columns import (
 from taskmint._cli.starter.options import (
     Options,
     find_options,
+    is_named_as_options,
     letter_of,
     mixed_options,
     readings_of,
@@ -223,7 +224,8 @@ def _refuse_unfit(used: Sequence[Column], shown: Sequence[Column]) -> None:
             raise UnclearError(f"{column.name!r} holds files, and init places only text.", fix)
     for column in shown:
         # The turns of a chat have a role, and one of them is the reply.
-        if any(key == "role" or _TELLING.fullmatch(key) for key in _keys_inside(column)):
+        keys = _keys_inside(column)
+        if any(key == "role" or _TELLING.fullmatch(key) or _ANSWER.fullmatch(key) for key in keys):
             raise _nested(column)
 
 
@@ -241,5 +243,6 @@ def _refuse_unplaced(unseen: Sequence[Column]) -> None:
     """Such a column may be a part of the question, or may give the answer away."""
     for column in unseen:
         is_known = _TELLING.fullmatch(column.word) or _ABOUT_THE_ROW.fullmatch(column.word)
-        if not is_known and (column.usual_words >= _WORDS_OF_PROSE or holds_file(column.filled)):
+        may_be_needed = column.usual_words >= _WORDS_OF_PROSE or holds_file(column.filled)
+        if is_named_as_options(column) or (may_be_needed and not is_known):
             raise UnclearError(f"it is not clear whether the agent needs {column.name!r}.")

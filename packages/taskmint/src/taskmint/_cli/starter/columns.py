@@ -76,6 +76,10 @@ def _parts(column: Column) -> Iterator[Column]:
         for key in column.values[0]:
             values = [value.get(key) for value in column.values]
             yield Column(f"question.{key}", f"question[{json.dumps(key)}]", values, "question")
+    elif column.name == "context" and all(
+        isinstance(v, dict) and "contexts" in v for v in column.values
+    ):  # PubMedQA keeps its annotators' answers beside the text.
+        yield Column("context", "context.contexts", [v["contexts"] for v in column.values])
     else:
         yield column
 

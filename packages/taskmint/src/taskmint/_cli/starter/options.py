@@ -12,6 +12,7 @@ from taskmint._cli.starter.columns import Column, UnclearError, is_filled
 
 _ALL_IN_ONE = re.compile(r"(answer)?(options|choices)|endings|candidates")
 _ONE_EACH = re.compile(r"(?:option|choice|op|answer|)([a-j])|(?:option|choice|ending|sol)(\d)")
+_SERIES = ("abcdefghij", "0123456789", "123456789")
 _WRONG = re.compile(r"(best)?(incorrect|wrong)answer\d?|distractor\d?")
 _WRONG_LIST = re.compile(r"(incorrect|wrong)answers|distractors")
 _LETTER = f"'{ascii_uppercase}'[%s]"
@@ -48,11 +49,15 @@ def find_options(columns: Sequence[Column]) -> Options | None:
             return _in_one(column)
     found = {m[1] or m[2]: c for c in columns if (m := _ONE_EACH.fullmatch(c.word))}
     marks = "".join(sorted(found))
-    if len(marks) < 2 or not any(s.startswith(marks) for s in ("abcdefghij", "0123456789", "1234")):
+    if len(marks) < 2 or not any(series.startswith(marks) for series in _SERIES):
         return None
     each = [found[mark] for mark in marks]
     jinja = ", ".join(c.jinja + " | default('')" * (None in c.values) for c in each)
     return Options(each, f"[{jinja}]", list(zip(*(c.values for c in each), strict=True)))
+
+
+def is_named_as_options(column: Column) -> bool:
+    return bool(_ALL_IN_ONE.fullmatch(column.word))
 
 
 def _in_one(column: Column) -> Options:
