@@ -132,7 +132,7 @@ def other_work(scratch: Path) -> None:
         scratch / "bad.jsonl", ({"task_id": n, "answer": "\0"} for n in range(100_000))
     )
     refused = timed(TASKMINT, "render", folder, scratch / "none", "--rows", bad, status=1)
-    show("100,000 bad rows", refused)
+    show("refusing 100,000 bad rows, after 10,000", refused)
 
     folder, out = template(scratch / "small", 10_001), scratch / "small-out"
     timed(TASKMINT, "render", folder, out)

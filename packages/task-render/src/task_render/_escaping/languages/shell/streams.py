@@ -57,8 +57,9 @@ class Streams:
     def nested(self) -> Iterator[Nested]:
         for stream in dict.fromkeys(self.of.values()):
             text = Excerpt.joined(stream.pieces)
-            language = stream.language or named(language_of(stream.file_name, text.text, "prose"))
-            yield Nested(language, text, fixes=stream.fixes)
+            by_name = language_of(stream.file_name, text.text, "prose")
+            if stream.language or by_name != "prose":
+                yield Nested(stream.language or named(by_name), text, fixes=stream.fixes)
 
     def _to_file(self, target: Word, text: Excerpt, appends: bool) -> None:
         if target not in self.of:
