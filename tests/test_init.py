@@ -379,6 +379,15 @@ def expected_of(task):
         ),
         ([r"$\boxed{2}$", r"$\boxed{}$", r"$\boxed{3}$", "no box", None], ["2", "3"]),
         (["So.\n#### 7", 9, "So.\n#### 8", None], ["7", "9", "8"]),
+        (
+            [r"\boxed{5} \fbox{QED}", r"\(\boxed 9\) figs.", r"\boxed{ }", r"\boxed{2} \boxed{}"],
+            ["5", "9", "2"],
+        ),
+        ([r"\boxed{3} \setlength{\fboxsep}{1pt}"], ["3"]),
+        (
+            [*["So.\n#### 7"] * 4, "Add.\nIt is 9.", "So.\n####", "So.\n#### 3\nDone."],
+            [*["7"] * 4, "3"],
+        ),
     ],
 )
 def test_an_odd_row_does_not_spoil_worked_answers(working, results):
@@ -395,6 +404,11 @@ def test_options_kept_as_one_text_are_not_dropped():
 def test_five_numbered_options():
     [task] = rendered(lines(Q | {f"option{n}": f"o{n}" for n in range(1, 6)} | {"answer": 5}))
     assert expected_of(task) == ["E"]
+
+
+def test_a_tenth_numbered_option_is_shown():
+    [task] = rendered(lines(Q | {f"option{n}": f"o{n}" for n in range(1, 11)} | {"answer": "o2"}))
+    assert "I) o9\nJ) o10\n" in Path("out", task, "instruction.md").read_text()
 
 
 def test_only_the_text_of_a_context_is_shown():
@@ -415,6 +429,8 @@ def test_a_context_that_holds_the_answer_is_not_shown():
     [
         'id\tquestion\tanswer\n1\t"Hi\t1\n\tend 5"\t3\n',
         'question\tanswer\n"Hi\t1\nno answer\nend 5"\t3\n',
+        'id\tquestion\tanswer\n1\tq1\t"Hi\n\tq2\t5"\n',
+        'id\tquestion\tanswer\n1\tq1\t"Hi\n2\n3\tq3\t5"\n',
     ],
 )
 def test_stray_quotes_around_a_row_with_an_empty_cell_merge_nothing(table):
@@ -429,3 +445,10 @@ def test_a_list_of_numbers_is_not_silently_taken_for_alternatives(tmp_path):
     for more, status in {(): 1, ("--answer", "answer"): 0}.items():
         done = run(*words, *more)
         assert (done.returncode, "any one of them would count" in done.stderr) == (status, True)
+
+
+def test_a_column_that_is_only_partly_working_is_asked_about(tmp_path):
+    rows = '{"question": "a?", "answer": "So.\\n#### 7"}\n{"question": "b?", "answer": "9"}\n'
+    write(tmp_path, {"r.jsonl": rows})
+    done = run("init", tmp_path / "t", "--rows", tmp_path / "r.jsonl")
+    assert (done.returncode, "only some of 'answer' is working" in done.stderr) == (1, True)

@@ -16,6 +16,10 @@ def may_be_rows(lines: Sequence[str], cells: int, width: int, layout: TableLayou
         has_tab_in_quotes = "\t" in first.rpartition('\t"')[2]
         if rest and has_tab_in_quotes and _cells_in(first, layout) == width:
             return True
+        # Nor is one between the last line's text and the closing quote.
+        ending = rest[-1].partition('"\t')[0].strip("\t") if rest else ""
+        if "\t" in ending and _cells_in(rest[-1], layout) == width:
+            return True
         rest = [line for line in rest if line[0] != "\t"]  # They may be indented code.
     if not rest or not all(layout.delimiter in line for line in (first, *rest)):
         return False

@@ -12,14 +12,15 @@ _CODE = re.compile(
     r"(?m)^\s*(def \w+\(|assert |#include|diff --git|function \w+\(|SELECT .* FROM )"
 )
 _CLOSED_SETS = (("true", "false"), ("yes", "no"), ("yes", "no", "maybe"))
-_HAS_BOX = (
-    r"'\\boxed' in (ANSWER | default('') | string)"
-    r".replace('\\fbox', '\\boxed').replace('\\boxed{}', '')"
-)
 _MOST_WORDS = 10
+# A row with no mark counts only if it is a bare answer, of one word.
+_MARKED = r"""{% set text = ANSWER | default('') | string | trim %}
+{% if '####' in text or text.split() | length == 1 %}
+{{ (text.split('####')[-1] | trim).split('\n')[0] | trim }}{% endif %}"""
 # LaTeX lets one character go without braces (`\boxed 9`), and `\{` opens nothing.
-_BOXED = r"""{% set text = ANSWER | default('') | string %}
-{% set parts = text.replace('\\fbox', '\\boxed').split('\\boxed') %}
+_BOXED = r"""{% set text = (ANSWER | default('') | string).replace('\\boxed{}', '') %}
+{% set parts = text.split('\\boxed') if '\\boxed' in text
+   else text.replace('\\fboxsep', '').replace('\\fboxrule', '').split('\\fbox') %}
 {% set rest = parts[-1] | trim if parts | length > 1 else '' %}
 {% set box = namespace(open=1, escaped=false) %}
 {% for c in rest[1:] if rest[0] == '{' %}
@@ -28,7 +29,22 @@ _BOXED = r"""{% set text = ANSWER | default('') | string %}
 {% set box.escaped = c == '\\' and not box.escaped %}
 {{ c if box.open else '' }}{% endif %}
 {% else %}
-{{ rest.split('$')[0] }}{% endfor %}"""
+{% set bare = rest.split('$')[0].split('\\)')[0].split('\\]')[0] %}
+{{ (bare.split() or [''])[0].rstrip('.,') }}{% endfor %}"""
+_TEXT = "(ANSWER | default('') | string)"
+_HAS_MARK = (
+    f"{_TEXT}.split('####')[-1] | trim != '' "
+    f"and ('####' in {_TEXT} or {_TEXT}.split() | length == 1)"
+)
+_HAS_BOX = (
+    rf"'\\boxed' in ({_TEXT}.split() | join).replace('\\fboxsep', '').replace('\\fboxrule', '')"
+    r".replace('\\fbox', '\\boxed').replace('\\boxed{}', '')"
+)
+# Patterns for what most rows have and for a sure result, then Jinja to test for it and to get it.
+_WORKED = (
+    (r"(?:^|\s)#### *\S.*\s*\Z", r"#### *[^\s#][^#]*\Z", _HAS_MARK, _MARKED),
+    (r"\\(boxed|fbox)\b", r"\\(boxed|fbox)\b(?!\s*\{\s*\})", _HAS_BOX, _BOXED),
+)
 
 
 def plan_text(plan: Plan, answer: Column, *, is_named: bool) -> None:
@@ -45,16 +61,19 @@ def plan_text(plan: Plan, answer: Column, *, is_named: bool) -> None:
         plan.solution, plan.expected = f"{{{{ {accepted}[0] }}}}", f"{{{{ {accepted} | json }}}}"
         values = [item for value in values for item in inside(value) if isinstance(item, str)]
     else:
-        worked_out = None
-        if _mostly(r"(?:^|\s)#### *\S.*\s*\Z", values):
-            worked_out = f"{{{{ ({name} | string).split('####')[-1] | trim }}}}"
-        elif _mostly(r"\\(boxed|fbox)\b", values):
-            worked_out = _BOXED.replace("ANSWER", name)
-            if not all(re.search(r"\\(boxed|fbox)(?!\{\})", str(value)) for value in values):
-                plan.where = _HAS_BOX.replace("ANSWER", name)
-                plan.notes.append(f"a {answer.name!r} with nothing in a box counts as missing")
-        if worked_out:
-            name, values = plan.field("result", worked_out, hidden=True), []
+        for pattern, whole, has_result, worked_out in _WORKED:
+            if _mostly(pattern, values):
+                name = plan.field("result", worked_out.replace("ANSWER", name), hidden=True)
+                if not all(re.search(whole, str(value)) for value in values):
+                    plan.where = has_result.replace("ANSWER", answer.jinja)
+                    plan.notes.append(f"a {answer.name!r} with no marked result counts as missing")
+                values = []
+                break
+            if 20 * sum(bool(re.search(pattern, str(value))) for value in values) > len(values):
+                message = f"only some of {answer.name!r} is working that ends in a marked result."
+                if not is_named:
+                    raise UnclearError(message)
+                plan.notes.append(f"{message} Those tasks expect all of it")
         plan.solution, plan.expected = f"{{{{ {name} }}}}", f"[{{{{ {name} | json }}}}]"
     texts = [str(value) for value in values]
     is_long = 2 * sum(len(t.split()) > _MOST_WORDS or "\n" in t.strip() for t in texts) > len(texts)

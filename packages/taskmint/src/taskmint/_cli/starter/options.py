@@ -11,8 +11,8 @@ import attrs
 from taskmint._cli.starter.columns import Column, UnclearError, is_filled
 
 _ALL_IN_ONE = re.compile(r"(answer)?(options|choices)|endings|candidates")
-_ONE_EACH = re.compile(r"(?:option|choice|op|answer|)([a-j])|(?:option|choice|ending|sol)(\d)")
-_SERIES = ("abcdefghij", "0123456789", "123456789")
+_ONE_EACH = re.compile(r"(?:option|choice|op|answer|)([a-j])|(?:option|choice|ending|sol)(\d\d?)")
+_SERIES = (list("abcdefghij"), [str(n) for n in range(26)], [str(n + 1) for n in range(26)])
 _WRONG = re.compile(r"(best)?(incorrect|wrong)answer\d?|distractor\d?")
 _WRONG_LIST = re.compile(r"(incorrect|wrong)answers|distractors")
 _LETTER = f"'{ascii_uppercase}'[%s]"
@@ -48,8 +48,8 @@ def find_options(columns: Sequence[Column]) -> Options | None:
         if _ALL_IN_ONE.fullmatch(column.word) and not isinstance(column.filled[0], str):
             return _in_one(column)
     found = {m[1] or m[2]: c for c in columns if (m := _ONE_EACH.fullmatch(c.word))}
-    marks = "".join(sorted(found))
-    if len(marks) < 2 or not any(series.startswith(marks) for series in _SERIES):
+    marks = sorted(found, key=lambda mark: (len(mark), mark))
+    if len(marks) < 2 or not any(series[: len(marks)] == marks for series in _SERIES):
         return None
     each = [found[mark] for mark in marks]
     jinja = ", ".join(c.jinja + " | default('')" * (None in c.values) for c in each)

@@ -4,11 +4,10 @@ import re
 from itertools import count
 
 from task_render._escaping.core.excerpt import Excerpt
-from task_render._escaping.core.literals import backslashes
-from task_render._escaping.core.place import Fix, Place, Rule
+from task_render._escaping.core.place import Fix, Rule
 from task_render._escaping.core.reading import Fence
 from task_render._escaping.core.skeleton import SLOT, Change, Span
-from task_render._escaping.languages.shell.words import Word, WordReader
+from task_render._escaping.languages.shell.words import EXPANDING, Word, WordReader
 
 _NO_DASH = Fix("Write << without the dash, and take the tabs out of the here-document's lines")
 _TABS = Rule("in a here-document with <<-", "a tab that starts a line is dropped", (_NO_DASH,))
@@ -25,7 +24,7 @@ def read(reader: WordReader, operator: str, delimiter: Word, body: Word) -> None
     body.excerpt = Excerpt.of(text, *found.span(1))
     if name == written:
         reader.at, reader.end = found.span(1)
-        body.excerpt = reader.expanding_text(body, Place(backslashes("[$`]")))
+        body.excerpt = reader.expanding_text(body, EXPANDING)
         reader.at, reader.end = found.end(), outer_end
     body.excerpt = without_tabs(body.excerpt) if tabs else body.excerpt
     opening = delimiter.start, delimiter.end
