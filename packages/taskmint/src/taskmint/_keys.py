@@ -44,17 +44,13 @@ class Keys:
         # A CSV row is a subclass, whose fields answer to more names.
         fields = row.fields if type(row.fields) is dict else list(row.fields.items())
         built_in = (row.task_id, self._is_numbered and row.number, self._has_origin and row.origin)
+        others = (self._of_tasks, built_in, row.variants)
         try:
-            return _key_of((self._of_tasks, built_in, row.variants, fields))
-        except (
-            ValueError
-        ):  # It holds a number as it was typed, or a `Path` to a file that may change.
+            return _key_of((*others, fields))
+        except ValueError:
+            # It holds a number as it was typed, or a `Path` to a file that may change.
             text = repr(fields)
-            return (
-                ""
-                if "Path(" in text
-                else _key_of((self._of_tasks, built_in, row.variants, text, ""))
-            )
+            return "" if "Path(" in text else _key_of((*others, text, ""))
 
     def confirmed(self) -> str:
         """`of_all`, if the rows that were then read are the ones that it was taken from."""

@@ -13,7 +13,7 @@ from jinja2.filters import make_attrgetter
 
 from task_render._limits import RunawayError
 from task_render._logic import budget
-from task_render._logic.sandbox import Sandbox, metered
+from task_render._logic.sandbox import Sandbox, metered, subject_index
 from templating import FILTERS, MissingFieldError, as_text, did_you_mean, is_empty
 
 Evaluate = Callable[[Mapping[str, Any]], object]
@@ -89,7 +89,7 @@ def _join(
 
 
 def _on_text(function: Callable[..., object]) -> Callable[..., object]:
-    at = int(hasattr(function, "jinja_pass_arg"))  # Jinja passes its context or such first.
+    at = subject_index(function)
     return wraps(function)(lambda *a, **k: function(*a[:at], _text(a[at]), *a[at + 1 :], **k))
 
 

@@ -68,8 +68,13 @@ def _each(items: Iterable[object]) -> list[object]:
     return [item for item in items if budget.spend_on(True)]
 
 
+def subject_index(function: Callable[..., object]) -> int:
+    """Which argument a filter works on. Jinja passes some filters its context or such first."""
+    return int(hasattr(function, "jinja_pass_arg"))
+
+
 def _metered(name: str, function: Callable[..., object]) -> Callable[..., object]:
-    skipped = int(hasattr(function, "jinja_pass_arg"))  # Jinja passes its context or such first.
+    skipped = subject_index(function)
 
     @wraps(function)
     def metered_filter(*arguments: object, **keywords: object) -> object:
