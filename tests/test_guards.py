@@ -238,11 +238,11 @@ def test_a_leftover_is_noted_and_blocks_nothing():
     taskmint.render("t", "out")
     template("t", rows=rows(1))
     undeletable = (
-        "import os\n"
-        "def refuse(path, real=os.unlink, **options):\n"
+        "import os\nfrom functools import partial\n"
+        "def refuse(real, path, *rest, **options):\n"
         "    if str(path).endswith('instruction.md'): raise PermissionError(13, 'no', path)\n"
-        "    real(path, **options)\n"
-        "os.unlink = os.remove = refuse"
+        "    real(path, *rest, **options)\n"
+        "os.unlink, os.rename = (partial(refuse, real) for real in (os.unlink, os.rename))"
     )
     done = run_after(undeletable, "render", "t", "out", "--json")
     (leftover,) = json.loads(done.stdout)["leftovers"]

@@ -204,3 +204,27 @@ def test_a_kept_task_toml_is_read_only_if_it_is_not_the_templates(tmp_path, monk
     taskmint.render(folder, out, only="a")
     assert read == ["c"]
     assert all(f'"org/{n}"' in (out / "dataset.toml").read_text() for n in ("a", "b", "renamed"))
+
+
+@pytest.mark.parametrize("edited", [["tests/a"], ["tests/a", "tests/.harborignore", "b"]])
+def test_an_edit_to_copied_files_renders_no_row(tmp_path, monkeypatch, edited):
+    files = dict.fromkeys(["tests/a", "tests/.harborignore", "b"], "old")
+    folder, out = template(tmp_path / "t", {"dataset.toml": MANIFEST, **files}), tmp_path / "out"
+    for _ in range(2):  # On a coarse clock, the first can't vouch for everything.
+        taskmint.render(folder, out)
+    write(folder, dict.fromkeys(edited, "a"))
+    taskmint.render(folder, tmp_path / "fresh")
+    monkeypatch.delattr(Template, "render")
+    assert taskmint.render(folder, out, dry_run=True, diff=True).diff.count("\n-old") == 2 * len(
+        edited
+    )
+    assert taskmint.render(folder, out).updated == ("a", "b")
+    assert contents(out) == contents(tmp_path / "fresh")
+
+
+def test_a_copy_that_a_row_replaces_stays_replaced_when_it_is_edited(tmp_path):
+    files = {"taskmint.toml": "variants = ['v']", "variants/v/{{ q }}.template": "the row's"}
+    for text in ("old", "old", "new"):
+        taskmint.render(template(tmp_path / "t", {**files, "1": text}), tmp_path / "out")
+    found = contents(tmp_path / "out")
+    assert (found["a/1"], found["b/1"]) == (b"the row's", b"new")

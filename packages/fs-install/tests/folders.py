@@ -76,13 +76,12 @@ def coarsen_times(monkeypatch, grain_ns):
             times = {
                 k: getattr(status, k) // grain_ns * grain_ns for k in ("st_ctime_ns", "st_mtime_ns")
             }
-            return SimpleNamespace(
-                st_mode=status.st_mode, st_ino=status.st_ino, st_size=status.st_size, **times
-            )
+            others = ("st_mode", "st_dev", "st_ino", "st_nlink", "st_size")
+            return SimpleNamespace(**{k: getattr(status, k) for k in others}, **times)
 
         return call
 
     fake = SimpleNamespace(**vars(os) | {"lstat": coarse(os.lstat), "fstat": coarse(os.fstat)})
-    steps = ("_stage.scan", "_stage.recheck", "_stage.write", "_stage.area")
+    steps = ("_stage.scan", "_stage.recheck", "_stage.write", "_stage.clock")
     for module in ("_record.stamps", *steps):
         monkeypatch.setattr(f"fs_install.{module}.os", fake)

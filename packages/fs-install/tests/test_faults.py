@@ -3,11 +3,11 @@
 import errno
 import itertools
 import os
+import resource
 import shutil
 import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -20,13 +20,13 @@ from fs_install._system import calls
 
 OLD = {
     "same": b"1",
-    "whole": {"a": b"1", "d/b": b"1"},
+    "whole": {"a": b"1", "d/b": b"1", "kept": b"1"},
     "one": {"a": b"1", "b": b"1"},
     "gone": {"a": b"1"},
 }
 NEW = {
     "same": b"1",
-    "whole": {"a": b"2", "d/c": b"2"},
+    "whole": {"a": b"2", "d/c": b"2", "kept": b"1"},
     "one": {"a": b"1", "b": b"2"},
     "new": {"a": b"2"},
 }
@@ -78,6 +78,7 @@ def out(tmp_path, monkeypatch):
 def each_operation(out, old, run):
     """Yields the step and the status of `run(step)`, in a child, from `old` each time."""
     for step in itertools.count():
+        assert step < 2_000, "the install never gets through"
         shutil.rmtree(out, ignore_errors=True)
         if old:
             install(out, entries(old))
@@ -115,11 +116,12 @@ def test_a_fault_at_every_operation(out, old, can_exchange, fault):
 
 
 EDITED = ["whole/a", "whole/d/added", "one/b", "gone/a"]
+TAKEN_OVER = "whole/kept"  # An edit to it stays in place, and is a conflict for the next install.
 
 
-def edit(out):
+def edit(out, paths=(*EDITED, TAKEN_OVER)):
     """Each edit that goes through is noted beside `out`."""
-    for path in EDITED:
+    for path in paths:
         with suppress(FileNotFoundError):
             (out / path).write_bytes(path.encode())
             with open(out.with_name("edits"), "a") as edits:
@@ -163,7 +165,6 @@ def test_a_program_that_works_in_an_old_folder_loses_nothing(out, name):
 
     def run(step):
         os.chdir(out / "whole/d")
-        unlink = os.unlink
 
         def write():
             # While the installer reads the file, another program would wait and write a step later.
@@ -172,23 +173,35 @@ def test_a_program_that_works_in_an_old_folder_loses_nothing(out, name):
                 Path(name).write_bytes(b"precious")
                 out.with_name("edits").write_bytes(b"precious")
 
-        def unlinking(path, *, dir_fd):
-            # No system call unlinks a file only if it is unchanged, so the last moment is left out.
-            if name == "b" and path.endswith("/d/b") and os.path.getsize("b") > 1:
-                out.with_name("edits").rename(out.with_name(f"last-moment-{step}"))
-            unlink(path, dir_fd=dir_fd)
-
-        os.unlink = unlinking
         return install_with(out, True, {step: write})
 
     assert sum(assert_no_edit_is_lost(out, step) for step, _ in each_operation(out, OLD, run)) > 60
-    assert len(list(out.parent.glob("last-moment-*"))) <= 1
+
+
+@pytest.mark.parametrize("fault", ["error", "kill"])
+def test_an_edit_that_stamps_miss_survives_a_fault_at_every_operation(out, fault):
+    """It is only found when its folder is being taken apart."""
+
+    def run(step):
+        os.chdir(out / "whole/d")
+        rename = os.rename
+
+        def renaming(path, new, **folders):
+            if path.endswith("/d/b"):
+                Path("b").write_bytes(b"precious")
+                out.with_name("edits").write_bytes(b"precious")
+            rename(path, new, **folders)
+
+        os.rename = renaming
+        return install_with(out, True, {step: FAULTS[fault][0]})
+
+    assert sum(assert_no_edit_is_lost(out, step) for step, _ in each_operation(out, OLD, run)) > 20
 
 
 def edit_and_die_after_the_swaps(out):
     def interfere(update):
         if update.phase == "flushing":
-            edit(out)
+            edit(out, EDITED)
         if update.phase == "swapping" and update.done == update.total:
             os.kill(os.getpid(), signal.SIGKILL)
 
@@ -343,29 +356,17 @@ def test_late_edits_are_saved_though_a_later_swap_fails(tmp_path, change):
     ]
 
 
-def test_no_deleting_goes_on_after_ctrl_c(tmp_path, monkeypatch):
-    out, unlink, main = tmp_path / "out", os.unlink, threading.get_ident()
-    install(out, entries({str(n): b"" for n in range(900)}))
-    once, unlinked = threading.Lock(), []
+def test_deleting_gets_by_with_few_descriptors_and_closes_them_all(tmp_path):
+    out = tmp_path / "out"
+    install(out, entries({str(n): {"a": b"1", "d/b": b"1"} for n in range(900)}))
 
-    def interrupting_unlink(path, *, dir_fd):
-        if threading.get_ident() != main:
-            if once.acquire(blocking=False):
-                signal.pthread_kill(main, signal.SIGINT)
-            unlinked.append(path)
-        unlink(path, dir_fd=dir_fd)
+    def remove_all():
+        before = os.listdir("/dev/fd")
+        resource.setrlimit(resource.RLIMIT_NOFILE, (len(before) + 50,) * 2)
+        assert len(install(out, [], jobs=1).removed) == 900
+        assert os.listdir("/dev/fd") == before
 
-    def interrupted():
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        monkeypatch.setattr(os, "unlink", interrupting_unlink)
-        with pytest.raises(KeyboardInterrupt):
-            install(out, [], jobs=1)
-        made = len(unlinked)
-        time.sleep(0.3)
-        assert 0 < made == len(unlinked)
-
-    assert in_child(interrupted) == 0
-    install(out, [])
+    assert in_child(remove_all) == 0
     assert (read(out), state_files(out)) == ({}, [".gitignore", "record"])
 
 

@@ -371,3 +371,23 @@ def test_create_adds_all_or_nothing_and_keeps_no_record(tmp_path):
     with pytest.raises(ConflictError):
         create(tmp_path, entries({"new": b"", "posts": b""}))
     assert sorted(os.listdir(tmp_path)) == sorted(SITE)
+
+
+def test_unchanged_files_keep_their_inodes_when_others_in_their_entry_change(tmp_path):
+    def identities():
+        statuses = {path.name: path.stat() for path in tmp_path.glob("e/d/*")}
+        return {name: (s.st_ino, s.st_mtime_ns, s.st_nlink) for name, s in statuses.items()}
+
+    files = {f"d/{n}": b"same" for n in range(30)}
+    for _ in range(2):  # On a coarse clock, the first can't vouch for everything.
+        install(tmp_path, entries({"e": files}))
+    os.link(tmp_path / "e/d/2", tmp_path / "elsewhere")
+    install(tmp_path, entries({"e": files}))
+    before = identities()
+    files |= {"d/0": b"new", "d/1": b"new"}
+    report = install(tmp_path, entries({"e": files}))
+    after = identities()
+    assert (read(tmp_path)["e"], report.saved) == (files, ())
+    # The third had a name outside its entry, which the new version must not share.
+    assert {name for name in after if after[name] != before[name]} == {"0", "1", "2"}
+    assert {links for _, _, links in after.values()} == {1}

@@ -42,7 +42,7 @@ class History(RuleBasedStateMachine):
     @initialize(grain_ns=st.sampled_from([1, 3_000_000, 10**18]), wanted=WANTED)
     def start(self, grain_ns, wanted):
         coarsen_times(self.patch, grain_ns)
-        self.patch.setattr("fs_install._stage.area._LONGEST_TICK_SECONDS", 0)
+        self.patch.setattr("fs_install._stage.clock._LONGEST_TICK_SECONDS", 0)
         self.install(wanted, force=False)
 
     def disk(self):

@@ -11,7 +11,7 @@ import pytest
 from folders import as_ordinary_user, entries, in_child, read, state_files
 
 from fs_install import ConflictError, Entry, InstallError, Policy, install, plan
-from fs_install._stage import scan
+from fs_install._stage import recheck, scan
 
 GROUP = 4000
 
@@ -233,13 +233,14 @@ def test_a_file_added_beside_hard_links_while_they_are_checked_is_saved(
     (out / "e/b").unlink()
     (out / "e/b").hardlink_to(out / "e/a")
     monkeypatch.chdir(out / "e")
-    real, readings = scan._digest, count(1)
+    real, readings = scan.digest_of, count(1)
 
-    def digest(root, path, *rest):
-        if "staging" in path and next(readings) == reading:
+    def digest_of(file):
+        if "staging" in os.getcwd() and next(readings) == reading:
             Path("notes").write_text("mine")
-        return real(root, path, *rest)
+        return real(file)
 
-    monkeypatch.setattr(scan, "_digest", digest)
+    for module in (scan, recheck):
+        monkeypatch.setattr(module, "digest_of", digest_of)
     (saved,) = install(out, entries({"e": {"a": b"2", "b": b"2"}})).saved
     assert (saved / "notes").read_text() == "mine"

@@ -101,3 +101,32 @@ def test_the_first_failure_to_stage_ends_the_transaction(tmp_path, jobs, count):
             with pytest.raises(RuntimeError, match="has ended"):
                 late()
     assert not (tmp_path / "out").exists()
+
+
+def put_or_reuse(folder, shared, names="ab"):
+    """Gives the report, and the names that had to be made."""
+    made = []
+    with transaction(folder) as out:
+        for name in names:
+            if not out.reuse(name, name, shared):
+                made.append(name)
+                out.put(name, [("own", 0o644, name.encode()), *shared], name)
+        return out.commit(), made
+
+
+@pytest.mark.parametrize("new", [(b"1", b"1"), (b"2", b"1"), (b"2", b"3" * 5000)])
+def test_a_reused_entry_takes_the_shared_files(tmp_path, new):
+    for _ in range(2):  # On a coarse clock, the first can't vouch for everything.
+        put_or_reuse(tmp_path, (("x", 0o644, b"1"), ("d/y", 0o644, b"1")))
+    inode = (tmp_path / "a/own").stat().st_ino
+    report, made = put_or_reuse(tmp_path, (("x", 0o644, new[0]), ("d/y", 0o644, new[1])))
+    assert read(tmp_path) == {n: {"own": n.encode(), "x": new[0], "d/y": new[1]} for n in "ab"}
+    assert (made, report.changed) == ([], new != (b"1", b"1"))
+    assert (tmp_path / "a/own").stat().st_ino == inode
+
+
+def test_a_shared_file_that_the_entry_lacks_is_an_error(tmp_path):
+    for _ in range(2):
+        put_or_reuse(tmp_path, ())
+    with pytest.raises(InstallError, match="x: is shared, but"):
+        put_or_reuse(tmp_path, (("x", 0o644, b""),))

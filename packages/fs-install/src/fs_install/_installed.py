@@ -40,7 +40,7 @@ class Installed(Mapping[str, Entry]):
 
     def _entry(self, name: str, version: Version, key: str) -> Entry:
         layout = _layout_of(version.shape)
-        contents = _FilesOnDisk(self._folder, name, layout, version.digests)
+        contents = FilesOnDisk(f"{self._folder}/{name}", layout, version.digests)
         return Entry(name, layout, contents, version.digests, key)
 
     def __contains__(self, name: object) -> bool:
@@ -58,13 +58,28 @@ def _layout_of(shape: Shape) -> Layout:
     return shared_layout(shape.nodes)
 
 
-class _FilesOnDisk(Sequence[Content]):
+class FilesOnDisk(Sequence[Content]):
     """Most installed entries are never read, so their contents are described on demand."""
 
-    __slots__ = ("_digests", "_folder", "_layout", "_name")
+    __slots__ = ("_digests", "_layout", "_others", "_path")
 
-    def __init__(self, folder: str, name: str, layout: Layout, digests: bytes) -> None:
-        self._folder, self._name, self._layout, self._digests = folder, name, layout, digests
+    def __init__(
+        self, path: str, layout: Layout, digests: bytes, others: Mapping[int, Content] | None = None
+    ) -> None:
+        self._path, self._layout, self._digests, self._others = path, layout, digests, others or {}
+
+    def but(self, others: Mapping[int, Content]) -> "FilesOnDisk":
+        """With `others` in place of the files at those indexes."""
+        return FilesOnDisk(self._path, self._layout, self._digests, others)
+
+    def sources(self) -> tuple[list[bytes | str], int]:
+        """As `sources_of` gives them, and the size of those that are not on disk yet."""
+        sources: list[bytes | str] = [self._path + suffix for suffix in self._layout.shape.files]
+        size = 0
+        for index, content in self._others.items():
+            sources[index] = content.source
+            size += content.size
+        return sources, size
 
     def __len__(self) -> int:
         return len(self._layout.files)
@@ -72,5 +87,5 @@ class _FilesOnDisk(Sequence[Content]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return list(self)[index]
-        path = f"{self._folder}/{self._name}/{self._layout.files[index]}".rstrip("/")
-        return Content(digest_at(self._digests, index % len(self)), path)
+        path, index = self._path + self._layout.shape.files[index], index % len(self)
+        return self._others.get(index) or Content(digest_at(self._digests, index), path)

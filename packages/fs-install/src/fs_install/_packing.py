@@ -7,10 +7,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from fs_install._entry import Content, Entry, Layout, lone_file, masked
+from fs_install._overlay import Overlay
 
 File = tuple[str, int, bytes | Path | None]
 """A path in the entry, its permission bits, and its bytes, a file to copy, or None for a folder."""
 _SMALL_BYTES = 4_096
+_MOST_REMEMBERED = 256
 
 
 class Packer:
@@ -21,6 +23,8 @@ class Packer:
         # The rest is remembered from one entry to the next only, or all of it would stay in memory.
         self._in_this_entry: dict[int | Path, Content] = {}
         self._in_last_entry: dict[int | Path, Content] = {}
+        self._overlays: dict[tuple[int, int], tuple[Overlay, tuple[File, ...]]] = {}
+        """By the `id` of a layout and of some files, which it keeps alive."""
 
     def entry(self, name: str, files: Sequence[File], key: str) -> Entry:
         self._in_last_entry, self._in_this_entry = self._in_this_entry, {}
@@ -32,6 +36,18 @@ class Packer:
         ]
         paths = tuple([(path, mode, source is None) for path, mode, source in files])
         return Entry.from_layout(name, _layout(paths, self._umask), contents, key)
+
+    def overlay(self, layout: Layout, files: tuple[File, ...]) -> Overlay:
+        overlay = self._overlays.get((id(layout), id(files)))
+        if overlay is None:
+            if len(self._overlays) == _MOST_REMEMBERED:
+                self._overlays.clear()
+            contents = {
+                path: self.content(c, is_in_key=True) for path, _, c in files if c is not None
+            }
+            overlay = Overlay(layout, contents), files
+            self._overlays[id(layout), id(files)] = overlay
+        return overlay[0]
 
     def content(self, source: bytes | Path, *, is_in_key: bool = False) -> Content:
         if not isinstance(source, bytes | Path):
@@ -50,7 +66,7 @@ class Packer:
         return content
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=_MOST_REMEMBERED)
 def _layout(paths: tuple[tuple[str, int, bool], ...], umask: int) -> Layout:
     match paths:
         case (("", mode, False),):

@@ -105,17 +105,22 @@ class Transaction:
         A content is bytes, a `Path` to copy, or None for a folder. The path `""` is the entry.
         """
         entry = self._packer.entry(name, files, key)
-        self.add(entry)
+        self._want(name, key, to_stage=entry)
         return entry
 
     def add(self, entry: Entry) -> None:
         """Want an entry that is already made."""
         self._want(checked_name(entry.name), entry.key, to_stage=entry)
 
-    def reuse(self, name: str, key: str) -> Entry | None:
-        """Want the installed entry again, if it was made from `key` and is untouched."""
-        if entry := self.installed.made_from(name, key):
-            self._want(name, key)
+    def reuse(self, name: str, key: str, shared: tuple[File, ...] = ()) -> Entry | None:
+        """Want the installed entry again, if it was made from `key` and is untouched.
+
+        It takes the contents of the `shared` files, which the key therefore need not cover.
+        """
+        if not (installed := self.installed.made_from(name, key)):
+            return None
+        entry = self._packer.overlay(installed.layout, shared).on(installed)
+        self._want(name, key, to_stage=None if entry is installed else entry)
         return entry
 
     def reuse_all(self, key: str) -> bool:

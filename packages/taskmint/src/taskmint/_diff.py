@@ -19,7 +19,14 @@ class Differ:
         self._changes: dict[str, str] = {}
 
     def put(self, name: str, files: Sequence[File], key: str = "") -> Entry:
-        entry = self._out.put(name, files, key)
+        return self._compared(self._out.put(name, files, key))
+
+    def reuse(self, name: str, key: str, shared: tuple[File, ...]) -> Entry | None:
+        entry = self._out.reuse(name, key, shared)
+        return entry and self._compared(entry)
+
+    def _compared(self, entry: Entry) -> Entry:
+        name = entry.name
         try:
             if (old := self._out.installed.get(name)) != entry:
                 lines = *_layout_diff(_modes(old), _modes(entry)), *_content_diff(old, entry)

@@ -29,7 +29,12 @@ class Keys:
             (path, mode, None if content is None else out.digest(content))
             for path, mode, content in template.sources
         ]
-        in_tasks = [file for file in files if file[0] not in template.dataset_files]
+        # A copy's content is compared by `reuse`, so an edit to it needs no task rendered again.
+        in_tasks = [
+            (path, mode, b"" if path in template.copied else digest)
+            for path, mode, digest in files
+            if path not in template.dataset_files
+        ]
         self._of_tasks = _key_of((_CODE, sys.version, repr(template.options), _as_bytes(in_tasks)))
         # If no file uses it, one inserted row must not change the key of every row below.
         self._is_numbered = "row_number" in template.names_used

@@ -31,14 +31,14 @@ def render_dataset(
     ) as out:
         template = recipe.load_template(out.umask)
         keys, listing, differ = Keys(template, reader, out), Listing(template), Differ(out)
-        put = differ.put if diff else out.put
+        put, reuse = (differ.put, differ.reuse) if diff else (out.put, out.reuse)
         is_up_to_date = not problems and out.reuse_all(keys.of_all)
         if not is_up_to_date:
             subset = Subset(recipe, template, out.installed, output)
             for row in subset.rows():
                 name, key = on_disk(row.task_id), keys.of(row)
                 try:
-                    if entry := out.reuse(name, key):
+                    if entry := reuse(name, key, template.copies(row)):
                         listing.add(entry, row)
                     elif not problems:
                         listing.add(put(name, template.render(row), key), row)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import attrs
 
+from fs_install._commit.link import link_unchanged
 from fs_install._commit.settle import Placed, settle
 from fs_install._commit.swap import Steps, swap
 from fs_install._record.format import Record
@@ -14,6 +15,7 @@ from fs_install._record.state import StateFolder
 from fs_install._record.version import Version
 from fs_install._report import Reporter
 from fs_install._stage.area import StagingArea
+from fs_install._stage.clock import clock, clock_after
 from fs_install._stage.judge import Plan
 from fs_install._stage.prepare import Action, Change
 from fs_install._stage.recheck import OldPart
@@ -22,7 +24,7 @@ from fs_install._system.delete import delete
 from fs_install._system.interrupts import deferred
 from fs_install._system.pool import PATHS_PER_BATCH, Pool
 
-_PATHS_PER_SWAP = 4  # The checks around one swap take about as long as writing so many.
+_PATHS_PER_SWAP = 2  # The checks around one swap take about as long as writing so many.
 
 
 @attrs.frozen
@@ -42,6 +44,10 @@ def commit(
     # Removals go first: where case is ignored, one may free the name that another needs.
     swaps = [change for change in plan.changes if change.action is Action.REMOVE]
     swaps += [c for c in plan.changes if c.action in (Action.CREATE, Action.UPDATE)]
+    if to_link := [change for change in swaps if change.to_link]:
+        waves = list(_waves(to_link, inventory))
+        for wait in [pool.feed(link_unchanged, w, is_large=len(waves) > 1) for w in waves]:
+            wait()
     if swaps:
         reporter.tell("flushing")
         swaps = _make_durable(swaps, area, inventory)
@@ -53,7 +59,7 @@ def commit(
 
 def _make_durable(swaps: list[Change], area: StagingArea, inventory: Inventory) -> list[Change]:
     """Flush what is staged, and all that the next install needs if this one is killed."""
-    staged_by = area.clock()
+    staged_by = clock(area.state.root)
     calls.flush(area.state.root, _staged_paths(swaps))
     # The next install reads a journal's entries in full, so it needs no stamps for them.
     coming = [(c.name, c.version.without_stamps()) for c in swaps if c.version]
@@ -61,7 +67,7 @@ def _make_durable(swaps: list[Change], area: StagingArea, inventory: Inventory) 
     owners = [*earlier.owners, *[inventory.owner] * len(coming)]
     area.state.write(JOURNAL, Record([*earlier.versions, *coming], owners))
     area.clean_up.expect(c for c in swaps if c.action is not Action.CREATE)
-    if area.clock_after(staged_by) > staged_by:
+    if clock_after(area.state.root, staged_by) > staged_by:
         return swaps
     # An edit right after its swap could have the same time as the staged file.
     return [c._replace(version=c.version and c.version.without_stamps()) for c in swaps]
@@ -83,7 +89,7 @@ def _swap_all(
             done += 1
             reporter.tell("swapping", done, len(swaps))
         placed = [Placed(c.name, c.version, c.part) for c in wave if c.version]
-        arguments = (placed, old_parts, state.settings.litter, area.clock_after(area.clock()))
+        arguments = (placed, old_parts, state.settings.litter)
         settling.append(pool.feed(settle, *arguments, is_large=len(waves) > 1))
     for settled in (result() for result in settling):
         swapped.stamps.update(settled.stamps)

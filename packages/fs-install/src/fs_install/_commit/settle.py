@@ -1,12 +1,14 @@
-"""The step after a wave of swaps: stamp what came in, and delete what went out."""
+"""The step after a wave of swaps: delete what went out, and stamp what came in."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fs_install._record.litter import Litter
 from fs_install._record.version import Version, pickled_by_position
-from fs_install._stage.recheck import OldPart, delete_unedited
+from fs_install._stage.clock import clock, clock_after
+from fs_install._stage.recheck import Deleter, OldPart, flush_swaps
 from fs_install._stage.scan import restamped
+from fs_install._system.closer import Closer
 
 
 @pickled_by_position
@@ -24,11 +26,12 @@ class Settled(NamedTuple):
 
 
 def settle(
-    root: int,
-    placed: Iterable[Placed],
-    old_parts: Sequence[OldPart],
-    litter: Litter,
-    now: int,
+    root: int, placed: Iterable[Placed], old_parts: Sequence[OldPart], litter: Litter
 ) -> Settled:
-    stamps = {new.name: restamped(root, *new, litter, now) for new in placed}
-    return Settled(stamps, delete_unedited(root, old_parts, litter))
+    flush_swaps(root, old_parts)
+    with Closer() as closer:
+        deleter = Deleter(root, litter, closer.close)
+        edited = [edited for old in old_parts for edited in deleter.edits_in(old)]
+        # Stamps come second, since a file that both versions share is changed by losing a name.
+        now = clock_after(root, clock(root))
+        return Settled({new.name: restamped(root, *new, litter, now) for new in placed}, edited)

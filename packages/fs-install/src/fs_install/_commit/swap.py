@@ -6,7 +6,6 @@ Nothing is ever replaced or deleted here. The old part is moved into the staging
 import errno
 import os
 import stat
-from collections.abc import Iterable
 from contextlib import suppress
 from enum import Enum, auto
 
@@ -38,13 +37,14 @@ def swap(root: int, change: Change) -> Steps:
 def _swap_existing(root: int, change: Change) -> Steps:
     if change.action is Action.REMOVE:
         return _move_out(root, change.name, root, change.staged)
-    *steps, name = (change.name + change.part).split("/")
+    path = change.name + change.part
+    folder, _, name = path.rpartition("/")
     parent = root
     try:
-        parent = _descend(root, steps)
+        parent = calls.open_below(root, folder) if folder else root
         return _replace(root, change.staged, parent, name)
     except OSError as error:
-        error.filename = change.name + change.part
+        error.filename = path
         raise
     finally:
         if parent != root:
@@ -55,19 +55,6 @@ def _make_writable(root: int, path: str) -> None:
     mode = os.lstat(path, dir_fd=root).st_mode
     if stat.S_ISDIR(mode):
         os.chmod(path, stat.S_IMODE(mode) | stat.S_IRWXU, dir_fd=root, follow_symlinks=False)
-
-
-def _descend(root: int, steps: Iterable[str]) -> int:
-    """Open one folder after another, so that a planted link is not followed."""
-    current = root
-    for step in steps:
-        above = current
-        try:
-            current = os.open(step, calls.OPEN_FOLDER, dir_fd=above)
-        finally:
-            if above != root:
-                os.close(above)
-    return current
 
 
 def _replace(root: int, staged: str, parent: int, name: str) -> Steps:

@@ -63,8 +63,9 @@ class Inventory:
 
     def owned(self, name: str) -> list[Version]:
         """Every version that an install may have left there, the recorded one first."""
-        recorded = [self.recorded[name]] if name in self.recorded else []
-        return [*recorded, *self.journal.get(name, ())]
+        versions = [self.recorded[name]] if name in self.recorded else []
+        versions += self.journal.get(name, ())
+        return versions
 
     def owner_of(self, name: str, index: int) -> str:
         """Who installed the version at `index` in `owned`. What none did is the installer's."""

@@ -33,13 +33,10 @@ class Version(NamedTuple):
         facts = zip(shape.modes, shape.digests.unpack(self.digests), strict=True)
         return dict(zip(shape.index, facts, strict=True))
 
-    def tree_of(self, part: str) -> Tree:
-        """As if `part` were the entry. That is `""` or a file's suffix."""
-        if not part:
-            return self.tree()
-        if (index := self.shape.index.get(part)) is None:
-            return {}
-        return {"": (self.shape.modes[index], self.shape.digests.unpack(self.digests)[index])}
+    def digest_of(self, suffix: str) -> bytes:
+        """Empty if it has no such file."""
+        index = self.shape.index.get(suffix)
+        return b"" if index is None else self.shape.digests.unpack(self.digests)[index]
 
     def stamp_list(self) -> list[int]:
         shape = self.shape

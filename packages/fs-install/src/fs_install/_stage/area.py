@@ -1,7 +1,6 @@
 """The staging folder, where new parts wait for their swap and old parts land."""
 
 import os
-import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -14,9 +13,6 @@ from fs_install._system.permissions import share_like_root
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
-
-# Longer than a kernel tick. A file system with coarser times is not waited for.
-_LONGEST_TICK_SECONDS = 0.015
 
 
 class StagingArea:
@@ -66,15 +62,3 @@ class StagingArea:
         self._flusher = self._flusher or ThreadPoolExecutor(1)
         if self._early_flush is None or self._early_flush.done():
             self._early_flush = self._flusher.submit(calls.start_flushing, self._root)
-
-    def clock(self) -> int:
-        """The time that the file system would give a change made now."""
-        os.utime(STAGING, dir_fd=self._root)
-        return os.lstat(STAGING, dir_fd=self._root).st_ctime_ns
-
-    def clock_after(self, moment: int) -> int:
-        """The clock, after a short wait for it to pass `moment`. It may not have."""
-        deadline = time.monotonic() + _LONGEST_TICK_SECONDS
-        while (now := self.clock()) <= moment and time.monotonic() < deadline:
-            time.sleep(0.001)
-        return now

@@ -12,12 +12,21 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from fs_install._record.format import from_stored, to_stored
-from fs_install._record.paths import ASIDE, JOURNAL, RECORD, SAVED, STAGING, STATE_FOLDER, SWAPS
+from fs_install._record.paths import (
+    ASIDE,
+    JOURNAL,
+    RECORD,
+    SAVED,
+    STAGING,
+    STATE_FOLDER,
+    SWAPS,
+    TAKEN,
+)
 from fs_install._record.shape import is_safe_name
 from fs_install._record.state import StateFolder
 from fs_install._record.version import Version
 from fs_install._stage.prepare import Change
-from fs_install._stage.recheck import OldPart, delete_unedited
+from fs_install._stage.recheck import Deleter, OldPart, flush_swaps
 from fs_install._stage.write import write_file
 from fs_install._system import calls
 from fs_install._system.delete import delete
@@ -113,8 +122,12 @@ class CleanUp:
             ):
                 raise ValueError(f"{staged} leads out of the staging folder")
             for path in (staged, staged + ASIDE):
+                old_parts.append(OldPart(name, TAKEN, path + TAKEN, known.get(name, ())))
                 old_parts.append(OldPart(name, part, path, known.get(name, ())))
-        self.save(delete_unedited(self._root, old_parts, state.settings.litter))
+        flush_swaps(self._root, old_parts)
+        deleter = Deleter(self._root, state.settings.litter, os.close)
+        for old in old_parts:  # One by one, since taking a folder apart needs the first name again.
+            self.save(deleter.edits_in(old))
         self.all_checked()
 
     def _save_staging(self) -> None:

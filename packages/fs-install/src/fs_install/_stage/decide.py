@@ -43,3 +43,8 @@ def part_to_swap(found: Tree, wanted: Tree) -> str:
         return ""
     new = wanted[part := differing[0]]
     return part if S_ISREG(new[0]) and S_ISREG(found.get(part, new)[0]) else ""
+
+
+def unchanged_files(found: Tree, wanted: Tree) -> list[str]:
+    """The suffixes of the files inside the entry that are already as wanted."""
+    return [s for s, facts in found.items() if s and S_ISREG(facts[0]) and wanted.get(s) == facts]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from stat import S_ISDIR
 from typing import NamedTuple
@@ -54,6 +55,8 @@ class Change(NamedTuple):
     """The suffixes of what would be lost."""
     is_stuck: bool = False
     """Whether the old entry is another user's folder, which this user can't move."""
+    to_link: Sequence[str] = ()
+    """The suffixes of the files that are not staged, since the old version has them as wanted."""
 
 
 def prepare(
@@ -89,9 +92,20 @@ def _prepare(root: int, job: Job, litter: Litter, now: int, staged: str, dry_run
     is_stuck = bool(found) and S_ISDIR(found[""][0]) and not _is_movable(root, name)
     if not version:
         return Change(name, Action.REMOVE, None, index, "", staged, conflicts, is_stuck)
-    version = version.with_stamps({} if dry_run else write_tree(root, staged, version, job.sources))
+    unchanged = [] if dry_run else decide.unchanged_files(found, wanted)
+    to_link = [suffix for suffix in unchanged if _is_ours_alone(root, name + suffix)]
+    if not dry_run:
+        version = version.with_stamps(write_tree(root, staged, version, job.sources, {*to_link}))
     action = Action.UPDATE if found else Action.CREATE
-    return Change(name, action, version, index, "", staged, conflicts, is_stuck)
+    return Change(name, action, version, index, "", staged, conflicts, is_stuck, to_link)
+
+
+def _is_ours_alone(root: int, file: str) -> bool:
+    """Another user's file may not be linked, and one with two names must not stay shared."""
+    with suppress(OSError):
+        status = os.lstat(file, dir_fd=root)
+        return status.st_nlink == 1 and status.st_uid == os.geteuid()
+    return False
 
 
 def _is_writable(root: int, folder: str) -> bool:

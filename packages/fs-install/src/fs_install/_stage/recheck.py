@@ -1,29 +1,25 @@
 """The step that checks what was swapped out, and deletes it unless it was edited.
 
 An entry is compared with the record long before its swap, and someone may edit it in between. A
-program that has one of its folders open can even do so after the swap.
+program that has one of its folders open can even do so after the swap. So a file is deleted only
+from the staging folder itself, where no program can open it anew, and after it was read there.
 """
 
 import errno
 import os
+import stat
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
-from stat import S_ISDIR
 from typing import NamedTuple
 
 from fs_install._record.litter import Litter
-from fs_install._record.paths import SWAPS
-from fs_install._record.stamps import signature
-from fs_install._record.version import Stamps, Tree, Version, pickled_by_position
+from fs_install._record.paths import SWAPS, TAKEN
+from fs_install._record.version import Tree, Version, pickled_by_position
 from fs_install._stage.decide import unexplained
-from fs_install._stage.scan import scan
+from fs_install._stage.scan import digest_of, scan
 from fs_install._system import calls
 from fs_install._system.delete import delete
-
-# Freeing a block often waits for the device (`discard`, NFS). More waits at once gain little.
-_THREADS = 4
-_PARTS_WORTH_THREADS = 16
 
 
 @pickled_by_position
@@ -39,71 +35,113 @@ class OldPart(NamedTuple):
     """Whether it was in conflict, and the caller chose to discard it."""
 
 
-def delete_unedited(root: int, old_parts: Sequence[OldPart], litter: Litter) -> list[OldPart]:
-    """Gives those that were edited, and leaves them where they are."""
-    # An old part must outlive any power cut that could undo its swap.
+def flush_swaps(root: int, old_parts: Iterable[OldPart]) -> None:
+    """An old part must outlive any power cut that could undo its swap, so this comes first."""
     calls.flush(root, {(old.name + old.part).rpartition("/")[0] or "." for old in old_parts})
-    # A file that a program has open for writing is about to be edited.
-    is_in_use = calls.has_writer if _can_tell_writers(root) else None
-
-    def edited_among(share: Sequence[OldPart]) -> list[OldPart]:
-        return [old for old in share if _delete_or_find_edits(root, old, litter, is_in_use)]
-
-    if len(old_parts) < _PARTS_WORTH_THREADS:
-        return edited_among(old_parts)
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(_THREADS) as threads:
-        shares = [old_parts[start::_THREADS] for start in range(_THREADS)]
-        return [old for edited in threads.map(edited_among, shares) for old in edited]
 
 
-def _can_tell_writers(root: int) -> bool:
-    """Not if even the list of swaps, which is closed, seems to have a writer."""
-    with suppress(FileNotFoundError), calls.opened(root, SWAPS) as closed:
-        return not calls.has_writer(closed)
-    return False  # With no list, every part is forfeit.
+class Deleter:
+    """`close` takes over the descriptors of what is deleted."""
 
+    def __init__(self, root: int, litter: Litter, close: Callable[[int], None]) -> None:
+        self._root, self._litter, self._close = root, litter, close
+        # Over a network, even the list of swaps, which is closed, may seem to have a writer.
+        self._can_tell_writers = False
+        with suppress(FileNotFoundError), calls.opened(root, SWAPS) as closed:
+            self._can_tell_writers = not calls.has_writer(closed)
 
-def _delete_or_find_edits(
-    root: int, old: OldPart, litter: Litter, is_in_use: Callable[[int], bool] | None
-) -> list[str]:
-    """The suffixes that were edited. If there are none, the part is deleted."""
-    known, may_work, left = [version.tree_of(old.part) for version in old.known], True, sys.maxsize
-    while not old.is_forfeit:
-        # By its bytes and not by its old stamps, since a write through `mmap` may change no time.
-        found, stamps = scan(root, old.path, known, {}, litter, sys.maxsize, is_in_use)
-        if edited := unexplained(found, known):
-            return edited
-        if not may_work:  # What is left is no edit, and merely hard to delete.
-            break
-        try:
-            _delete_as_found(root, old.path, found, stamps, litter)
+    def edits_in(self, old: OldPart) -> list[OldPart]:
+        """Delete the part, or give what must be saved of it."""
+        if old.is_forfeit:
+            delete(self._root, old.path)
             return []
+        if old.part == TAKEN:  # A killed install took it out of a folder, and it could be any file.
+            digests = {digest for version in old.known for _, digest in version.tree().values()}
+            return [] if self._delete_file(old.path, digests) else [old]
+        if old.part or calls.kind_of(self._root, old.path) != stat.S_IFDIR:
+            digests = {version.digest_of(old.part) for version in old.known}
+            return [] if self._delete_file(old.path, digests) else [old]
+        return self._edits_in_folder(old)
+
+    def _edits_in_folder(self, old: OldPart) -> list[OldPart]:
+        root, known = self._root, [version.tree() for version in old.known]
+        # Stamps show most edits, and then the folder can be saved whole.
+        stamps = old.known[0].stamp_map() if known else {}
+        found, _ = scan(root, old.path, known, stamps, self._litter, sys.maxsize)
+        if unexplained(found, known):
+            return [old]
+        try:
+            return self._take_apart(old, found)
+        except OSError:
+            if calls.kind_of(root, old.path + TAKEN):
+                raise
+        # Something is new in it, or it is merely hard to delete.
+        found, _ = scan(root, old.path, known, {}, self._litter, sys.maxsize, self._is_in_use)
+        if unexplained(found, known):
+            return [old]
+        delete(root, old.path)
+        return []
+
+    def _take_apart(self, old: OldPart, found: Tree) -> list[OldPart]:
+        """Delete what was found, up to the first edited file."""
+        root, taken = self._root, old.path + TAKEN
+        for suffix, (mode, _) in found.items():
+            if stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
+                os.chmod(old.path + suffix, stat.S_IMODE(mode) | stat.S_IRWXU, dir_fd=root)
+        for suffix, (mode, digest) in reversed(found.items()):
+            if stat.S_ISDIR(mode):
+                self._remove_folder(old.path + suffix)
+                continue
+            os.rename(old.path + suffix, taken, src_dir_fd=root, dst_dir_fd=root)
+            if self._is_same_file(taken, old.name + suffix):  # The new version took it over.
+                os.unlink(taken, dir_fd=root)
+            elif not self._delete_file(taken, (digest,)):
+                try:
+                    calls.rename_to_free_name(root, taken, root, old.path + suffix)
+                except OSError:  # Someone has made the file anew.
+                    return [old._replace(part=suffix, path=taken), old]
+                return [old]
+        return []
+
+    def _delete_file(self, path: str, digests: Container[bytes]) -> bool:
+        """Whether it is gone. Its bytes decide, since a write through `mmap` may change no time."""
+        if (kind := calls.kind_of(self._root, path)) != stat.S_IFREG:
+            return kind is None
+        try:
+            file = os.open(path, calls.OPEN_FILE, dir_fd=self._root)
         except OSError as error:
-            # Deleting one of two hard links changes the other's stamp, so go on while that helps.
-            may_work, left = error.errno == errno.ESTALE and len(found) < left, len(found)
-    delete(root, old.path)
-    return []
+            if error.errno in (errno.EACCES, errno.EAGAIN):  # The second: a file server has it.
+                return False
+            raise
+        try:
+            if self._is_in_use(file) or digest_of(file) not in digests:
+                return False
+            with suppress(PermissionError):  # It is no edit, and becomes a leftover.
+                os.unlink(path, dir_fd=self._root)
+            return True
+        finally:
+            self._close(file)
 
+    def _is_same_file(self, path: str, other: str) -> bool:
+        with suppress(OSError):
+            status = os.lstat(path, dir_fd=self._root)
+            return status.st_nlink > 1 and os.path.samestat(
+                status, os.lstat(other, dir_fd=self._root)
+            )
+        return False
 
-def _delete_as_found(root: int, path: str, found: Tree, stamps: Stamps, litter: Litter) -> None:
-    """Delete what was found, and litter. Raises `OSError` at anything that is new or changed."""
-    for suffix, (mode, _) in reversed(found.items()):
-        if S_ISDIR(mode):
-            _remove_folder(root, path + suffix, litter)
-        elif hash(signature(os.lstat(path + suffix, dir_fd=root))) == stamps[suffix]:
-            os.unlink(path + suffix, dir_fd=root)
-        else:
-            raise OSError(errno.ESTALE, "changed since it was checked", path + suffix)
-
-
-def _remove_folder(root: int, path: str, litter: Litter) -> None:
-    try:
-        os.rmdir(path, dir_fd=root)
-    except OSError:
-        with calls.opened(root, path, calls.OPEN_FOLDER) as folder:
+    def _remove_folder(self, path: str) -> None:
+        folder = os.open(path, calls.OPEN_FOLDER, dir_fd=self._root)
+        try:
+            os.rmdir(path, dir_fd=self._root)
+        except OSError:
             for name in os.listdir(folder):
-                if litter.matches(folder, name):
+                if self._litter.matches(folder, name):
                     delete(folder, name)
-        os.rmdir(path, dir_fd=root)
+            os.rmdir(path, dir_fd=self._root)
+        finally:
+            self._close(folder)
+
+    def _is_in_use(self, file: int) -> bool:
+        """A file that a program has open for writing is about to be edited."""
+        return self._can_tell_writers and calls.has_writer(file)

@@ -107,11 +107,13 @@ def _digest(
 ) -> bytes:
     file = os.open(path, OPEN_FILE | flags, dir_fd=root)
     try:
-        if is_in_use and is_in_use(file):
-            return _UNREADABLE
-        hasher = sha256()
-        while chunk := os.read(file, CHUNK_BYTES):
-            hasher.update(chunk)
-        return hasher.digest()
+        return _UNREADABLE if is_in_use and is_in_use(file) else digest_of(file)
     finally:
         os.close(file)
+
+
+def digest_of(file: int) -> bytes:
+    hasher = sha256()
+    while chunk := os.read(file, CHUNK_BYTES):
+        hasher.update(chunk)
+    return hasher.digest()

@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from fs_install._entry import Entry, masked, sources_of
 from fs_install._errors import failing_as_install_error
+from fs_install._installed import FilesOnDisk
 from fs_install._record.inventory import Inventory
 from fs_install._record.paths import STAGING
 from fs_install._record.version import Version
 from fs_install._stage.area import StagingArea
+from fs_install._stage.clock import clock
 from fs_install._stage.prepare import Change, Job, OnDisk, prepare
 from fs_install._system.pool import PATHS_PER_BATCH, Pool
 
@@ -27,12 +29,16 @@ class Stager:
         shape = masked(entry.layout, self._area.state.settings.umask).shape
         current = self._inventory.as_recorded(entry.name)
         if current is None or current.digests != entry.digests or current.shape != shape:
-            size = sum([len(c) if isinstance(c, bytes) else c.size for c in entry.contents])
-            job = self._job(entry.name, Version(shape, entry.digests), sources_of(entry.contents))
+            if type(contents := entry.contents) is FilesOnDisk:
+                sources, size = contents.sources()
+            else:
+                sources = sources_of(contents)
+                size = sum([len(c) if isinstance(c, bytes) else c.size for c in contents])
+            job = self._job(entry.name, Version(shape, entry.digests), sources, current)
             self._add(job, len(shape.nodes) + size // _BYTES_PER_PATH)
 
     def remove(self, name: str) -> None:
-        job = self._job(name, None, [])
+        job = self._job(name, None, [], self._inventory.as_recorded(name))
         self._add(job, len(job.owned[0].shape.nodes) if job.owned else 1)
 
     def finish(self) -> list[Change]:
@@ -40,11 +46,13 @@ class Stager:
             self._prepare_batch(is_large=bool(self._batches))
         return [change for batch in self._batches for change in batch()]
 
-    def _job(self, name: str, wanted: Version | None, sources: list[bytes | str]) -> Job:
+    def _job(
+        self, name: str, wanted: Version | None, sources: list[bytes | str], current: Version | None
+    ) -> Job:
         inventory = self._inventory
         if name not in inventory.names:
             return Job(name, wanted, sources, (), OnDisk.ABSENT)
-        on_disk = OnDisk.AS_RECORDED if inventory.as_recorded(name) else OnDisk.UNKNOWN
+        on_disk = OnDisk.AS_RECORDED if current else OnDisk.UNKNOWN
         return Job(name, wanted, sources, inventory.owned(name), on_disk)
 
     def _add(self, job: Job, weight: int) -> None:
@@ -58,7 +66,7 @@ class Stager:
         if not self._dry_run and not self._batches:
             with failing_as_install_error(state.folder):
                 area.open(is_large=is_large)
-                self._now = area.clock()
+                self._now = clock(state.root)
         folder = f"{STAGING}/{len(self._batches)}"
         arguments = (self._jobs, state.settings.litter, self._now, folder, self._dry_run)
         self._batches.append(self._pool.feed(prepare, *arguments, is_large=is_large))

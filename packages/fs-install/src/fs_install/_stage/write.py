@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from hashlib import sha256
 
@@ -35,24 +35,39 @@ def write_file(root: int, path: str, source: Source, mode: int, digest: bytes) -
         os.close(file)
 
 
-def write_tree(root: int, path: str, version: Version, sources: Iterable[Source]) -> Stamps:
-    """Create `version` at `path` and return the stamps of its paths."""
+def copy_file(original: int, root: int, path: str) -> None:
+    """Create a file with the bytes and the mode that the open file `original` has."""
+    mode = os.fstat(original).st_mode & 0o777
+    with open(os.open(path, CREATE, mode, dir_fd=root), "wb", buffering=0) as file:
+        while chunk := os.read(original, CHUNK_BYTES):
+            _write_all(file.fileno(), chunk)
+        with suppress(PermissionError):  # Some file systems have no modes.
+            os.fchmod(file.fileno(), mode)
+
+
+def write_tree(
+    root: int, path: str, version: Version, sources: Iterable[Source], without: Container[str] = ()
+) -> Stamps:
+    """Create `version` at `path`, but for the files `without`. Gives the stamps of its paths."""
     shape, stamps, folders, remaining = version.shape, {}, [], iter(sources)
     for (suffix, mode), digest in zip(
         shape.nodes, shape.digests.unpack(version.digests), strict=True
     ):
-        if digest:
-            stamps[suffix] = write_file(root, path + suffix, next(remaining), mode, digest)
-        else:
+        if not digest:
             os.mkdir(path + suffix, mode & 0o777, dir_fd=root)
             folders.append((suffix, mode))
+        elif suffix in without:
+            next(remaining)
+        else:
+            stamps[suffix] = write_file(root, path + suffix, next(remaining), mode, digest)
     for suffix, mode in folders:
         status = os.lstat(path + suffix, dir_fd=root)
         if missing := mode & ~status.st_mode:  # The umask took bits away.
             with suppress(PermissionError):  # Some file systems have no modes.
                 os.chmod(path + suffix, status.st_mode & 0o7777 | missing, dir_fd=root)
             status = os.lstat(path + suffix, dir_fd=root)
-        stamps[suffix] = hash(signature(status))
+        if not without:  # Or the folder is still to change.
+            stamps[suffix] = hash(signature(status))
     return stamps
 
 

@@ -95,6 +95,19 @@ def opened(parent: int, path: str, flags: int = OPEN_FILE) -> Iterator[int]:
         os.close(descriptor)
 
 
+def open_below(root: int, folder: str) -> int:
+    """Open one folder after another, so that a planted link is not followed."""
+    current = root
+    for step in folder.split("/"):
+        above = current
+        try:
+            current = os.open(step, OPEN_FOLDER, dir_fd=above)
+        finally:
+            if above != root:
+                os.close(above)
+    return current
+
+
 def has_writer(file: int) -> bool:
     """Whether a program has it open or mapped for writing. Over a network, any file may seem so."""
     if sys.platform == "linux":

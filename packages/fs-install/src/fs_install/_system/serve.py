@@ -8,6 +8,8 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Thread
 
+from fs_install._system.closer import allow_enough_descriptors
+
 Call = tuple[Callable[..., object], tuple[object, ...]]
 
 
@@ -22,6 +24,7 @@ def _listen(calls: SimpleQueue[Call]) -> None:
 
 def serve(shared_root: int) -> None:
     gc.disable()  # Steps make next to no cycles.
+    allow_enough_descriptors()
     # Processes that share an open folder would fight over its reference count at every call.
     root = os.open(".", os.O_RDONLY, dir_fd=shared_root)
     calls = SimpleQueue[Call]()

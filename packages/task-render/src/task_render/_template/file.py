@@ -34,6 +34,8 @@ class Part(Protocol):
     varies: bool = False
     """Whether the row has a say in the paths of its files."""
     is_folder: bool = False
+    fixed: File | None = None
+    """Its one file, if that is the same for every row and no row can be wrong for it."""
     patterns: Sequence[Pattern] = ()
     """Those of its text and its name."""
 

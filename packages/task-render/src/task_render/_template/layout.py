@@ -25,6 +25,7 @@ class Layout:
             self._parts += [(part, layer) for part in parts]
         self.config = next((p for p, _ in self._parts if isinstance(p, Config)), None)
         self._varies = any(part.varies for part, _ in self._parts)
+        self.copies = tuple(p.fixed for p, _ in self._parts if p.fixed and not p.is_folder)
         self._claims: dict[str, _Claim] = {}
         for part, layer in self._parts:
             try:
@@ -38,6 +39,9 @@ class Layout:
         scope, faults = row.scope, []
         files, claims = dict[str, File](), self._claims.copy() if self._varies else self._claims
         for part, layer in self._parts:
+            if part.fixed:
+                files[part.path] = part.fixed
+                continue
             if row.failed and not row.failed.isdisjoint(part.names_used):
                 continue
             try:

@@ -29,6 +29,7 @@ class Copy(Part):
         self.origin, self.path, self._files = origin, source.path, (source,)
         name = from_disk(os.path.basename(source.path))
         self._strays, self.is_folder = stray_placeholders(name), source.content is None
+        self.fixed = None if self._strays else source
         # A script under environment/ may be broken on purpose, for the agent to mend.
         if not source.path.startswith("environment/"):
             check_runnable(source, origin)

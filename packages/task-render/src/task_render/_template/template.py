@@ -71,12 +71,16 @@ class Template:
         self._problems, self._marks = problems, Marks(options)
         self._layers: dict[str, list[Part]] = {"": [TaskData(umask)] * options.task_data}
         """The template's own parts under "", and each variant's under its name."""
+        self.copied: set[str] = set()
+        """The paths among `sources` whose contents reach tasks through `copies` alone."""
         for source in self.sources:
             try:
                 self._add(source, os.path.join(folder, source.path))
             except ParameterizedError as error:
                 problems.add(error)
         self._check_options()
+        if options.has_variants and any(part.varies for part in self.parts()):
+            self.copied.clear()  # A file that the row names may replace a copy.
         self._layouts = {tuple[str, ...](): Layout([self._layers[""]], problems)}
         self._rows_by_name: dict[str, tuple[int, str]] = {}
         self.keeps_names = any(isinstance(p, Config) and p.keeps_name for p in self.parts())
@@ -88,6 +92,10 @@ class Template:
         if self.keeps_names:
             self.harbor_name(row)
         return files
+
+    def copies(self, row: Row) -> tuple[File, ...]:
+        """Files that the row's task gets just as they are."""
+        return self._layout(row).copies if self.copied else ()
 
     def task(self, row: Row) -> Task:
         """As `render`, but a row's faults go to `problems`, and leave its task empty."""
@@ -173,6 +181,7 @@ class Template:
         if path in ROOT_FILES or (is_beside and path != CONFIG_FILE):
             self._add_dataset_file(source, origin, is_at_root=not layer)
             return
+        in_template = source.path
         source, (parent, name) = source._replace(path=path), os.path.split(path)
         is_file = source.content is not None
         is_marked = is_file and self._marks.has(path, layer)
@@ -184,6 +193,7 @@ class Template:
             parts.append(marked_part(source, path, origin, self._attachments))
         else:
             parts.append(Copy(source, origin))
+            self.copied.update([in_template] if is_file and parts[-1].fixed else ())
         self._problems.add(ParameterizedError(*leaks(parts[-1], self.options.hidden)))
 
     def _add_dataset_file(self, source: File, origin: str, *, is_at_root: bool) -> None:

@@ -25,7 +25,7 @@ _CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
 
 def run() -> NoReturn:
     # A render makes many small objects and next to no cycles, so collecting often is wasted.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     occupy_closed_streams()
     status = carry_out(parse_arguments(sys.argv[1:]))
     # All output is flushed and every lock released. Freeing each object would only take time.

@@ -13,6 +13,8 @@ from task_render._escaping.core.reading import Fence, Language, Nested
 from task_render._escaping.core.skeleton import HOLE, Change, Skeleton, Slot, changed
 from templating import FieldError, as_text
 
+_new_tuple = tuple.__new__  # It makes a named tuple in a third of the time.
+
 
 class Refusal(NamedTuple):
     number: int  # The slot's.
@@ -46,14 +48,16 @@ class Layer:
             try:
                 value = value_in(row)
                 text = place.write(value) if type(value) is str else _other(value, place, taken)
-                changes.append(Change(at, at + 1, text, number))
+                changes.append(_new_tuple(Change, (at, at + 1, text, number)))
             except (FieldError, UnwritableError) as error:
                 # Without its traceback, which would tie this frame into a cycle.
                 refusals.append(Refusal(number, self, error.with_traceback(None)))
         for nested, inner in self._inner:
             changes += self.from_inner(nested, inner.changes(row, refusals), refusals)
         changes.sort()
-        more = [c for fence in self._fences for c in self._fenced(fence, changes, refusals)]
+        more: list[Change] = []
+        for fence in self._fences:
+            more += self._fenced(fence, changes, refusals)
         return sorted(changes + more) if more else changes
 
     def from_inner(
@@ -75,19 +79,18 @@ class Layer:
                 refused.append(Refusal(change.number, self, error.with_traceback(None)))
         return changes
 
-    def _fenced(
-        self, fence: Fence, changes: list[Change], refused: list[Refusal]
-    ) -> Iterator[Change]:
+    def _fenced(self, fence: Fence, changes: list[Change], refused: list[Refusal]) -> list[Change]:
         (start, end), check = fence
         inside = changes[bisect_left(changes, (start,)) : bisect_left(changes, (end,))]
         try:
             needed = inside and check(changed(self.skeleton.text, inside, start, end))
             if isinstance(needed, list):
-                yield from (change._replace(number=inside[0].number) for change in needed)
+                return [change._replace(number=inside[0].number) for change in needed]
         except UnwritableError as error:
             culprit = error.culprit
             blamed = max(inside, key=lambda c: (culprit in c.text, c.text.strip("'\"") in culprit))
             refused.append(Refusal(blamed.number, self, error.with_traceback(None)))
+        return []
 
 
 def _take_slots(nested: Nested, untaken: dict[int, Slot]) -> Skeleton:

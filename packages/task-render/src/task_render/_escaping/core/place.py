@@ -29,8 +29,12 @@ class Rule(NamedTuple):
     def refusing(self, pattern: str, then: Writer = str) -> Writer:
         """A writer that refuses text in which `pattern` is found, and hands the rest to `then`."""
 
+        search = None  # Compiled at its first use, since most rules are never reached.
+
         def write(text: str) -> str:
-            if found := re.search(pattern, text):
+            nonlocal search
+            search = search or re.compile(pattern).search
+            if found := search(text):
                 raise UnwritableError(self, found[0])
             return then(text)
 

@@ -33,9 +33,11 @@ def changed(text: str, changes: Iterable[Change], start: int = 0, end: int | Non
     """`text[start:end]` with `changes`, which are in order and lie apart."""
     pieces = []
     for change in changes:
-        pieces += [text[start : change.start], change.text]
+        pieces.append(text[start : change.start])
+        pieces.append(change.text)
         start = change.end
-    return "".join(pieces) + text[start:end]
+    pieces.append(text[start:end])
+    return "".join(pieces)
 
 
 class Skeleton:

@@ -1,0 +1,37 @@
+"""The step that completes staged entries with the unchanged files of their old versions.
+
+It waits for the commit, since a new name changes a file's ctime, and a refused install must not.
+If such a file was edited meanwhile, the edit stays, as if it had been made after the swap.
+"""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import groupby
+
+from fs_install._stage.prepare import Change
+from fs_install._stage.write import copy_file
+from fs_install._system import calls
+
+
+def link_unchanged(root: int, changes: Iterable[Change]) -> None:
+    for change in changes:
+        for parent, suffixes in groupby(change.to_link, lambda suffix: suffix.rpartition("/")[0]):
+            try:
+                folder = calls.open_below(root, change.name + parent)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            try:
+                for suffix in suffixes:
+                    with suppress(FileNotFoundError):
+                        _link(folder, suffix.rpartition("/")[2], root, change.staged + suffix)
+            finally:
+                os.close(folder)
+
+
+def _link(folder: int, name: str, root: int, path: str) -> None:
+    try:
+        os.link(name, path, src_dir_fd=folder, dst_dir_fd=root, follow_symlinks=False)
+    except OSError:  # Some file systems have no links.
+        with calls.opened(folder, name) as file:
+            copy_file(file, root, path)

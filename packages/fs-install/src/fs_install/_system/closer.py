@@ -1,0 +1,71 @@
+"""Closing deleted files in the background.
+
+A deleted file's blocks are freed at its last close, which often waits for the device (`discard`,
+NFS). So it is deleted while it is open, and threads do the waiting.
+"""
+
+import os
+import resource
+from collections import deque
+from contextlib import suppress
+from itertools import groupby
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+_MOST_OPEN = 1_024
+_SHARE_OF_LIMIT = 4  # The rest of the process needs descriptors too.
+_THREADS = 8  # More waits at once gain little.
+_FILES_PER_SHARE = 24
+
+
+class Closer:
+    """All that it is given is closed when its `with` block ends."""
+
+    def __init__(self) -> None:
+        self._gathered: list[int] = []
+        self._shares: deque[Future[None]] = deque()
+        self._threads: ThreadPoolExecutor | None = None
+        self._most_shares = _limits()[0] // _SHARE_OF_LIMIT // _FILES_PER_SHARE
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _close_all(self._gathered)
+        if self._threads:
+            self._threads.shutdown()
+
+    def close(self, descriptor: int) -> None:
+        self._gathered.append(descriptor)
+        if len(self._gathered) == _FILES_PER_SHARE:
+            from concurrent.futures import ThreadPoolExecutor
+
+            self._threads = self._threads or ThreadPoolExecutor(_THREADS)
+            share, self._gathered = self._gathered, []
+            self._shares.append(self._threads.submit(_close_all, share))
+            if len(self._shares) >= self._most_shares:
+                self._shares.popleft().result()
+
+
+def allow_enough_descriptors() -> None:
+    """Raise this process's limit as far as a `Closer` can use it."""
+    if (limits := _limits())[0] < limits[1]:
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (limits[1], hard))
+
+
+def _limits() -> list[int]:
+    """The soft and the hard limit on descriptors, as far as they matter."""
+    enough = _MOST_OPEN * _SHARE_OF_LIMIT
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return [enough if limit == resource.RLIM_INFINITY else min(limit, enough) for limit in limits]
+
+
+def _close_all(descriptors: list[int]) -> None:
+    # One call for each run of numbers, since after every call a thread must wait to run Python.
+    for _, run in groupby(enumerate(sorted(descriptors)), key=lambda item: item[1] - item[0]):
+        numbers = [descriptor for _, descriptor in run]
+        os.closerange(numbers[0], numbers[-1] + 1)
