@@ -5,12 +5,11 @@ import os
 import shlex
 from argparse import Namespace
 
-import attrs
-
 import fs_install
-from task_render import ParameterizedError, on_disk, parse_pattern, refusal
+from task_render import on_disk, refusal
 from taskmint._cli.console import Console, counted
-from taskmint._dataset import Dataset
+from taskmint._cli.dataset import chosen_dataset
+from taskmint._cli.lint import lint as lint  # `main` looks for every command here.
 from taskmint._recipe import row_format
 from taskmint._report import Report
 from templating import did_you_mean
@@ -19,21 +18,9 @@ _OUTCOMES = ("created", "updated", "unchanged", "removed")
 _MOST_LISTED = 20
 
 
-def _dataset(arguments: Namespace) -> Dataset:
-    pattern = None if arguments.id is None else parse_pattern(arguments.id, "--id")
-    if pattern and not pattern.placeholders and arguments.limit != 1:
-        field = arguments.id if arguments.id.isidentifier() else "row_number"
-        fix = f"Name a field between two braces, in single quotes: --id '{{{{ {field} }}}}'."
-        raise refusal(f"{arguments.id!r} would be every row's id.", "--id", fix=fix)
-    options = {k: v for k, v in vars(arguments).items() if k in attrs.fields_dict(Dataset)}
-    given = {key: value for key, value in (options | {"id": pattern}).items() if value is not None}
-    # An adapter brings a dataset of its own, which the options only narrow.
-    return attrs.evolve(arguments.dataset or Dataset(arguments.template), **given)
-
-
 def render(arguments: Namespace, console: Console) -> int:
     is_dry = arguments.dry_run or arguments.diff or arguments.check
-    report = _dataset(arguments).render(
+    report = chosen_dataset(arguments).render(
         arguments.output,
         force=arguments.force,
         prune=arguments.prune,
@@ -117,7 +104,7 @@ def init(arguments: Namespace, console: Console) -> int:
 
 
 def show(arguments: Namespace, console: Console) -> int:
-    files = _dataset(arguments).show(arguments.task)
+    files = chosen_dataset(arguments).show(arguments.task)
     if arguments.path is None:
         for path, data in files.items():
             data = f"({len(data):,} bytes, binary)".encode() if b"\0" in data else data
@@ -129,24 +116,4 @@ def show(arguments: Namespace, console: Console) -> int:
         message = f"the task has no file {path!r}.{did_you_mean(path, tuple(files))}"
         fix = f"Name one of: {', '.join(list(files)[:_MOST_LISTED])}."
         raise refusal(message, arguments.task, fix=fix)
-    return 0
-
-
-def lint(arguments: Namespace, console: Console) -> int:
-    report = _dataset(arguments).lint(progress=console.progress)
-    if not report.checked_with_harbor:
-        console.note(
-            "task.toml was not checked against Harbor's own model, since Harbor is not installed. "
-            "taskmint's harbor extra brings it, on Python 3.12 or newer."
-        )
-    if report.problems:
-        raise ParameterizedError(*report.problems)
-    if arguments.json:
-        result = {
-            "errors": [],
-            "tasks": report.tasks,
-            "checked_with_harbor": report.checked_with_harbor,
-        }
-        console.result(f"{json.dumps(result)}\n".encode())
-    console.summary("Checked", f"{counted(report.tasks, 'task')} ({console.elapsed}): no problems")
     return 0
