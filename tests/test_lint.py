@@ -1,0 +1,1 @@
+"""`lint`, with and without Harbor."""
