@@ -178,6 +178,28 @@ def test_a_program_that_works_in_an_old_folder_loses_nothing(out, name):
     assert sum(assert_no_edit_is_lost(out, step) for step, _ in each_operation(out, OLD, run)) > 60
 
 
+def test_a_file_that_is_deleted_and_written_again_in_an_old_folder_is_saved(out, monkeypatch):
+    install(out, entries(OLD))
+    monkeypatch.chdir(out / "whole")
+    rename, rmdir = os.rename, os.rmdir
+
+    def renaming(path, new, **folders):
+        if path.endswith("/d/b"):
+            Path("a").unlink(missing_ok=True)
+        rename(path, new, **folders)
+
+    def removing(path, *, dir_fd):
+        with suppress(FileNotFoundError):
+            if os.path.samestat(os.stat("."), os.stat(path, dir_fd=dir_fd)):
+                Path("a").write_bytes(b"1")  # The program has not finished its save.
+        rmdir(path, dir_fd=dir_fd)
+
+    monkeypatch.setattr(os, "rename", renaming)
+    monkeypatch.setattr(os, "rmdir", removing)
+    (saved,) = install(out, entries(NEW)).saved
+    assert os.path.samefile(saved, ".")
+
+
 @pytest.mark.parametrize("fault", ["error", "kill"])
 def test_an_edit_that_stamps_miss_survives_a_fault_at_every_operation(out, fault):
     """It is only found when its folder is being taken apart."""

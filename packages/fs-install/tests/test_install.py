@@ -3,6 +3,7 @@ import json
 import os
 import pickle
 import shutil
+import subprocess
 import sys
 import zlib
 from pathlib import Path
@@ -391,3 +392,41 @@ def test_unchanged_files_keep_their_inodes_when_others_in_their_entry_change(tmp
     # The third had a name outside its entry, which the new version must not share.
     assert {name for name in after if after[name] != before[name]} == {"0", "1", "2"}
     assert {links for _, _, links in after.values()} == {1}
+
+
+def change_two_of_four(folder, interfere, phase):
+    files = dict.fromkeys("abcd", b"1")
+    install(folder, entries({"e": files}))
+
+    def progress(update):
+        if update.phase == phase and update.done == (update.total or 0):
+            interfere()
+
+    return install(folder, entries({"e": files | {"a": b"2", "b": b"2"}}), progress=progress)
+
+
+def test_a_file_that_is_deleted_before_it_is_taken_over_stops_the_install(tmp_path):
+    with pytest.raises(InstallError, match="e: lost a file while"):
+        change_two_of_four(tmp_path, (tmp_path / "e/c").unlink, "staging")
+    assert read(tmp_path) == {"e": dict.fromkeys("abd", b"1")}
+
+
+def test_a_saved_copy_shares_no_file_with_the_new_version(tmp_path):
+    def edit():
+        for name in "ac":
+            (tmp_path / "e" / name).write_bytes(b"mine")
+
+    (saved,) = change_two_of_four(tmp_path, edit, "flushing").saved
+    assert read(saved) == {"a": b"mine", "b": b"1"}
+    assert read(tmp_path) == {"e": {"a": b"2", "b": b"2", "c": b"mine", "d": b"1"}}
+
+
+def test_an_install_from_a_thread_that_outlives_the_main_one(tmp_path):
+    install(tmp_path / "out", entries({str(n): b"" for n in range(60)}))
+    program = (
+        "import fs_install, threading\n"
+        "def late(): threading.main_thread().join(); fs_install.install('out', [])\n"
+        "threading.Thread(target=late).start()"
+    )
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert (done.stderr, read(tmp_path / "out")) == (b"", {})

@@ -130,3 +130,11 @@ def test_a_shared_file_that_the_entry_lacks_is_an_error(tmp_path):
         put_or_reuse(tmp_path, ())
     with pytest.raises(InstallError, match="x: is shared, but"):
         put_or_reuse(tmp_path, (("x", 0o644, b""),))
+
+
+def test_an_entry_whose_files_cant_be_taken_over_is_made_anew(tmp_path):
+    for _ in range(2):
+        put_or_reuse(tmp_path / "out", (("x", 0o644, b"1"), ("y", 0o644, b"1")))
+    (tmp_path / "link").hardlink_to(tmp_path / "out/a/own")
+    put_or_reuse(tmp_path / "out", (("x", 0o644, b"1"), ("y", 0o644, b"1")))
+    assert put_or_reuse(tmp_path / "out", (("x", 0o644, b"2"), ("y", 0o644, b"2")))[1] == ["a"]

@@ -1,11 +1,13 @@
 """Giving some files of installed entries new contents, without looking at their other files."""
 
 from collections.abc import Mapping
+from operator import ne
 
 from fs_install._entry import Content, Entry, Layout
 from fs_install._errors import InstallError
 from fs_install._installed import FilesOnDisk
 from fs_install._record.shape import DIGEST_BYTES
+from fs_install._system.permissions import is_ours_alone
 
 
 class Overlay:
@@ -32,3 +34,15 @@ class Overlay:
         assert isinstance(entry.contents, FilesOnDisk)
         contents, digests = entry.contents.but(self._contents), new.to_bytes(len(entry.digests))
         return Entry(entry.name, self._layout, contents, digests, entry.key)
+
+
+def can_take_over(root: int, old: Entry, new: Entry) -> bool:
+    """Whether `new` can be installed with no content for the files that it shares with `old`."""
+    shape = old.layout.shape
+    before, after = shape.digests.unpack(old.digests), shape.digests.unpack(new.digests)
+    if sum(map(ne, before, after)) == 1:  # Only that file is swapped.
+        return True
+    same = (
+        s for s, was, digest in zip(shape.index, before, after, strict=True) if was == digest != b""
+    )
+    return all(is_ours_alone(root, old.name + suffix) for suffix in same)

@@ -12,6 +12,7 @@ from fs_install._entry import Entry, StrPath, checked_name
 from fs_install._errors import Conflict, ConflictError, InstallError, failing_as_install_error
 from fs_install._installed import Installed
 from fs_install._lock import NO_FOLDER, Turn
+from fs_install._overlay import can_take_over
 from fs_install._packing import File, Packer
 from fs_install._policy import Policy
 from fs_install._record.format import Record, Settings
@@ -120,6 +121,8 @@ class Transaction:
         if not (installed := self.installed.made_from(name, key)):
             return None
         entry = self._packer.overlay(installed.layout, shared).on(installed)
+        if entry is not installed and not can_take_over(self._area.state.root, installed, entry):
+            return None
         self._want(name, key, to_stage=None if entry is installed else entry)
         return entry
 

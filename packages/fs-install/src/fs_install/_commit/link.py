@@ -4,9 +4,9 @@ It waits for the commit, since a new name changes a file's ctime, and a refused 
 If such a file was edited meanwhile, the edit stays, as if it had been made after the swap.
 """
 
+import errno
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import groupby
 
 from fs_install._stage.prepare import Change
@@ -16,17 +16,17 @@ from fs_install._system import calls
 
 def link_unchanged(root: int, changes: Iterable[Change]) -> None:
     for change in changes:
-        for parent, suffixes in groupby(change.to_link, lambda suffix: suffix.rpartition("/")[0]):
-            try:
+        try:
+            for parent, suffixes in groupby(change.to_link, lambda path: path.rpartition("/")[0]):
                 folder = calls.open_below(root, change.name + parent)
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            try:
-                for suffix in suffixes:
-                    with suppress(FileNotFoundError):
+                try:
+                    for suffix in suffixes:
                         _link(folder, suffix.rpartition("/")[2], root, change.staged + suffix)
-            finally:
-                os.close(folder)
+                finally:
+                    os.close(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            reason = "lost a file while it was being installed; try again"
+            raise OSError(errno.ESTALE, reason, change.name) from None
 
 
 def _link(folder: int, name: str, root: int, path: str) -> None:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from enum import Enum, auto
 from stat import S_ISDIR
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from fs_install._record.version import Tree, Version, pickled_by_position
 from fs_install._stage import decide
 from fs_install._stage.scan import scan
 from fs_install._stage.write import Source, write_file, write_tree
+from fs_install._system.permissions import is_ours_alone
 
 
 class OnDisk(Enum):
@@ -93,19 +93,11 @@ def _prepare(root: int, job: Job, litter: Litter, now: int, staged: str, dry_run
     if not version:
         return Change(name, Action.REMOVE, None, index, "", staged, conflicts, is_stuck)
     unchanged = [] if dry_run else decide.unchanged_files(found, wanted)
-    to_link = [suffix for suffix in unchanged if _is_ours_alone(root, name + suffix)]
+    to_link = [suffix for suffix in unchanged if is_ours_alone(root, name + suffix)]
     if not dry_run:
         version = version.with_stamps(write_tree(root, staged, version, job.sources, {*to_link}))
     action = Action.UPDATE if found else Action.CREATE
     return Change(name, action, version, index, "", staged, conflicts, is_stuck, to_link)
-
-
-def _is_ours_alone(root: int, file: str) -> bool:
-    """Another user's file may not be linked, and one with two names must not stay shared."""
-    with suppress(OSError):
-        status = os.lstat(file, dir_fd=root)
-        return status.st_nlink == 1 and status.st_uid == os.geteuid()
-    return False
 
 
 def _is_writable(root: int, folder: str) -> bool:

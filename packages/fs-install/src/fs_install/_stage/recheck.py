@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from fs_install._record.litter import Litter
 from fs_install._record.paths import SWAPS, TAKEN
-from fs_install._record.version import Tree, Version, pickled_by_position
+from fs_install._record.version import Version, pickled_by_position
 from fs_install._stage.decide import unexplained
 from fs_install._stage.scan import digest_of, scan
 from fs_install._system import calls
@@ -65,42 +65,55 @@ class Deleter:
 
     def _edits_in_folder(self, old: OldPart) -> list[OldPart]:
         root, known = self._root, [version.tree() for version in old.known]
-        # Stamps show most edits, and then the folder can be saved whole.
+        # First what the new version took over, since a saved copy must share no file with it.
+        for suffix in {suffix for version in old.known for suffix in version.shape.files}:
+            if self._is_same_file(old.path + suffix, old.name + suffix):
+                with suppress(FileNotFoundError, PermissionError):
+                    if edits := self._take(old, suffix, ()):
+                        return edits
+        # Stamps show most edits, and then the folder is saved before any more of it goes.
         stamps = old.known[0].stamp_map() if known else {}
         found, _ = scan(root, old.path, known, stamps, self._litter, sys.maxsize)
         if unexplained(found, known):
             return [old]
-        try:
-            return self._take_apart(old, found)
-        except OSError:
-            if calls.kind_of(root, old.path + TAKEN):
-                raise
-        # Something is new in it, or it is merely hard to delete.
-        found, _ = scan(root, old.path, known, {}, self._litter, sys.maxsize, self._is_in_use)
-        if unexplained(found, known):
-            return [old]
-        delete(root, old.path)
-        return []
-
-    def _take_apart(self, old: OldPart, found: Tree) -> list[OldPart]:
-        """Delete what was found, up to the first edited file."""
-        root, taken = self._root, old.path + TAKEN
         for suffix, (mode, _) in found.items():
             if stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
-                os.chmod(old.path + suffix, stat.S_IMODE(mode) | stat.S_IRWXU, dir_fd=root)
+                with suppress(OSError):
+                    os.chmod(old.path + suffix, stat.S_IMODE(mode) | stat.S_IRWXU, dir_fd=root)
+        errors: set[int | None] = set()
         for suffix, (mode, digest) in reversed(found.items()):
-            if stat.S_ISDIR(mode):
-                self._remove_folder(old.path + suffix)
-                continue
-            os.rename(old.path + suffix, taken, src_dir_fd=root, dst_dir_fd=root)
-            if self._is_same_file(taken, old.name + suffix):  # The new version took it over.
-                os.unlink(taken, dir_fd=root)
-            elif not self._delete_file(taken, (digest,)):
-                try:
-                    calls.rename_to_free_name(root, taken, root, old.path + suffix)
-                except OSError:  # Someone has made the file anew.
-                    return [old._replace(part=suffix, path=taken), old]
-                return [old]
+            try:
+                if stat.S_ISDIR(mode):
+                    self._remove_folder(old.path + suffix)
+                elif edits := self._take(old, suffix, (digest,)):
+                    return edits
+            except OSError as error:
+                if calls.kind_of(root, old.path + TAKEN):
+                    raise
+                errors.add(error.errno)
+        if not errors or not calls.kind_of(root, old.path):
+            return []
+        if errors <= {errno.ENOENT, errno.ENOTEMPTY}:  # A program is at work in it.
+            return [old]
+        # Part of it can't be deleted. Unless it holds an edit, it becomes a leftover.
+        found, _ = scan(root, old.path, known, {}, self._litter, sys.maxsize, self._is_in_use)
+        return [old] if unexplained(found, known) else []
+
+    def _take(self, old: OldPart, suffix: str, digests: Container[bytes]) -> list[OldPart]:
+        """Move one file out of the folder and delete it, or give what must be saved.
+
+        With no `digests`, it goes only if it is a second name for the new version's file.
+        """
+        root, path, taken = self._root, old.path + suffix, old.path + TAKEN
+        os.rename(path, taken, src_dir_fd=root, dst_dir_fd=root)
+        if not digests and self._is_same_file(taken, old.name + suffix):
+            os.unlink(taken, dir_fd=root)
+        elif not self._delete_file(taken, digests):
+            try:
+                calls.rename_to_free_name(root, taken, root, path)
+            except OSError:  # Someone has made the file anew.
+                return [old._replace(part=suffix, path=taken), old]
+            return [old]
         return []
 
     def _delete_file(self, path: str, digests: Container[bytes]) -> bool:
@@ -138,6 +151,8 @@ class Deleter:
             for name in os.listdir(folder):
                 if self._litter.matches(folder, name):
                     delete(folder, name)
+                    if calls.kind_of(folder, name):
+                        raise OSError(errno.EBUSY, "can't be deleted", name) from None
             os.rmdir(path, dir_fd=self._root)
         finally:
             self._close(folder)

@@ -6,16 +6,15 @@ NFS). So it is deleted while it is open, and threads do the waiting.
 
 import os
 import resource
-from collections import deque
+import threading
 from contextlib import suppress
 from itertools import groupby
 from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor
 
-_MOST_OPEN = 1_024
-_SHARE_OF_LIMIT = 4  # The rest of the process needs descriptors too.
+_ENOUGH_DESCRIPTORS = 2_048
 _THREADS = 8  # More waits at once gain little.
 _FILES_PER_SHARE = 24
 
@@ -25,9 +24,8 @@ class Closer:
 
     def __init__(self) -> None:
         self._gathered: list[int] = []
-        self._shares: deque[Future[None]] = deque()
         self._threads: ThreadPoolExecutor | None = None
-        self._most_shares = _limits()[0] // _SHARE_OF_LIMIT // _FILES_PER_SHARE
+        self._too_high = _limits()[0] // 2  # The rest of the process needs descriptors too.
 
     def __enter__(self) -> Self:
         return self
@@ -38,15 +36,17 @@ class Closer:
             self._threads.shutdown()
 
     def close(self, descriptor: int) -> None:
+        if descriptor >= self._too_high:
+            os.close(descriptor)
+            return
         self._gathered.append(descriptor)
-        if len(self._gathered) == _FILES_PER_SHARE:
+        # Once Python is shutting down, it starts no thread, and all are closed at the end.
+        if len(self._gathered) == _FILES_PER_SHARE and threading.main_thread().is_alive():
             from concurrent.futures import ThreadPoolExecutor
 
             self._threads = self._threads or ThreadPoolExecutor(_THREADS)
             share, self._gathered = self._gathered, []
-            self._shares.append(self._threads.submit(_close_all, share))
-            if len(self._shares) >= self._most_shares:
-                self._shares.popleft().result()
+            self._threads.submit(_close_all, share)
 
 
 def allow_enough_descriptors() -> None:
@@ -59,8 +59,7 @@ def allow_enough_descriptors() -> None:
 
 def _limits() -> list[int]:
     """The soft and the hard limit on descriptors, as far as they matter."""
-    enough = _MOST_OPEN * _SHARE_OF_LIMIT
-    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    enough, limits = _ENOUGH_DESCRIPTORS, resource.getrlimit(resource.RLIMIT_NOFILE)
     return [enough if limit == resource.RLIM_INFINITY else min(limit, enough) for limit in limits]
 
 

@@ -10,6 +10,7 @@ from fs_install._system.calls import OPEN_FOLDER, opened
 
 # The tags of linux/posix_acl.h. A list that has a mask shows it as the group's permissions.
 _ACL_OWNER, _ACL_GROUP, _ACL_MASK, _ACL_OTHERS = 0x01, 0x04, 0x10, 0x20
+_ACL_ENTRY = struct.Struct("<HHI")  # A tag, permission bits and an id, after a 4-byte header.
 _ACL, _DEFAULT_ACL = "system.posix_acl_access", "system.posix_acl_default"
 
 
@@ -28,9 +29,17 @@ def umask(folder: str | os.PathLike[str] | None = None) -> int:
 
 
 def _mask_of_acl(acl: bytes) -> int:
-    granted: dict[int, int] = {tag: bits for tag, bits, _ in struct.iter_unpack("<HHI", acl[4:])}
+    granted: dict[int, int] = {tag: bits for tag, bits, _ in _ACL_ENTRY.iter_unpack(acl[4:])}
     group = granted.get(_ACL_MASK, granted[_ACL_GROUP])
     return 0o777 & ~(granted[_ACL_OWNER] << 6 | group << 3 | granted[_ACL_OTHERS])
+
+
+def is_ours_alone(root: int, file: str) -> bool:
+    """Another user's file may not be linked, and one with two names must not stay shared."""
+    with suppress(OSError):
+        status = os.lstat(file, dir_fd=root)
+        return status.st_nlink == 1 and status.st_uid == os.geteuid()
+    return False
 
 
 def share_like_root(root: int, path: str) -> None:
@@ -55,11 +64,24 @@ def share_like_root(root: int, path: str) -> None:
 
 
 def _copy_acls(source: int, target: int) -> None:
-    """As `mkdir` does, a default ACL is also taken for the access ACL."""
+    """Those whom `source` lets in get access, and so do those whom a new folder in it would."""
     with suppress(OSError):  # The file system may have none.
         has, had = os.listxattr(source), os.listxattr(target)
+        acls = {name: os.getxattr(source, name) for name in (_DEFAULT_ACL, _ACL) if name in has}
+        if acls:
+            acls[_ACL] = _joined(list(acls.values()))
         for name in (_ACL, _DEFAULT_ACL):
-            if (origin := _DEFAULT_ACL if _DEFAULT_ACL in has else name) in has:
-                os.setxattr(target, name, os.getxattr(source, origin))
+            if name in acls:
+                os.setxattr(target, name, acls[name])
             elif name in had:
                 os.removexattr(target, name)
+
+
+def _joined(acls: list[bytes]) -> bytes:
+    """The last one, with the users and groups that any of them names."""
+    granted: dict[tuple[int, int], int] = {}
+    for tag, bits, who in (entry for acl in acls for entry in _ACL_ENTRY.iter_unpack(acl[4:])):
+        is_replaced = tag in (_ACL_OWNER, _ACL_GROUP, _ACL_OTHERS)
+        granted[tag, who] = bits if is_replaced else bits | granted.get((tag, who), 0)
+    entries = (_ACL_ENTRY.pack(tag, bits, who) for (tag, who), bits in sorted(granted.items()))
+    return acls[0][:4] + b"".join(entries)
