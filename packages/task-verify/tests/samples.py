@@ -11,8 +11,8 @@ class Sample:
     """`oracle` and `nop` are that agent's rewards, or the first exception that the trial records.
 
     `needs_sidecar` marks a task that Harbor's own environment can run only with a registry, from
-    which it builds its network filter. Without one it refuses the task with a ValueError, so the
-    values given are those that should result.
+    which it builds its network filter. Without one it raises a ValueError that ends the whole job,
+    so the values given are those that should result.
     """
 
     files: dict[str, str | bytes]
@@ -202,7 +202,7 @@ SAMPLES: dict[str, Sample] = {
     "missing-image": broken(
         "RuntimeError",
         {**NO_DOCKERFILE, "environment/note.txt": ""},
-        toml='[environment]\ndocker_image = "localhost/absent:1"',
+        toml='[environment]\ndocker_image = "registry.invalid/absent:1"',
     ),
     "failed-build": broken("RuntimeError", image=["RUN echo no such package && false"]),
     "compose": sample(
@@ -301,6 +301,14 @@ SAMPLES: dict[str, Sample] = {
         needs_sidecar=True,
     ),
     "unhealthy": broken("HealthcheckError", toml=health("false", 2)),
+    "image-health-is-awaited": entrypoint(
+        "(sleep 2; touch /tmp/ready) &",
+        image=["HEALTHCHECK --interval=1s --retries=30 CMD test -e /tmp/ready"],
+        solve=["test -e /tmp/ready"],
+    ),
+    "image-unhealthy": broken(
+        "RuntimeError", image=["HEALTHCHECK --interval=1s --retries=1 CMD false"]
+    ),
     # Processes
     "background-process": sample(solve=[f"{SERVE} &", AWAIT_SERVER], check=[CONNECT]),
     "large-output": sample(toml=health("seq 500000", 1), solve=[FLOOD], check=[FLOOD]),
