@@ -208,8 +208,9 @@ def test_force_is_refused_too_before_anything_changes(shared, wanted):
 
 
 def test_a_guest_whom_only_the_access_acl_names_can_install(shared):
-    for kind, user in {"access": 4002, "default": 4003}.items():
-        set_acl(shared, kind, (1, 7, -1), (2, 7, user), (4, 5, -1), (0x10, 7, -1), (0x20, 5, -1))
+    for kind, users in {"access": [4001, 4002], "default": [4003]}.items():
+        named = [(2, 7, user) for user in users]
+        set_acl(shared, kind, (1, 7, -1), *named, (4, 5, -1), (0x10, 7, -1), (0x20, 5, -1))
     as_user(4001, 0o022, lambda: install(shared, entries({"a": b"1"})))
     as_user(4002, 0o022, lambda: install(shared, entries({"a": b"2"})))
     assert read(shared) == {"a": b"2"}
