@@ -4,7 +4,7 @@ It writes nothing.
 """
 
 from task_render._logic.settings import Settings
-from task_render._problems import ParameterizedError, Problem, Problems, printable, refusal
+from task_render._problems import Fault, ParameterizedError, Problem, Problems, printable, refusal
 from task_render._rows.files import STANDARD_INPUT
 from task_render._rows.reader import RowReader
 from task_render._rows.row_format import RowFormat
@@ -21,6 +21,7 @@ from task_render._template.names import (
     rendered_name,
 )
 from task_render._template.options import Options
+from task_render._template.origin import Origin
 from task_render._template.prose import parse_pattern, render_text
 from task_render._template.template import Task, Template
 
@@ -28,9 +29,11 @@ __all__ = [
     "SKIPPED_FILES",
     "STANDARD_INPUT",
     "TEMPLATE_MARKER",
+    "Fault",
     "File",
     "Keyed",
     "Options",
+    "Origin",
     "ParameterizedError",
     "Problem",
     "Problems",

@@ -15,6 +15,7 @@ from task_render._scope import Scope
 from task_render._template.decoding import text_of
 from task_render._template.file import File, Part
 from task_render._template.names import stray_placeholders
+from task_render._template.origin import Origin, line_at
 from task_render._template.prose import parse_pattern
 from task_render._template.text import TextFile
 from templating import Pattern, Placeholder
@@ -65,6 +66,14 @@ class Config(Part):
             return toml.named(scope.built_in["task_id"])
         except NamingError as error:
             raise refusal(f"the task's name {error}", self.origin, fix=DERIVE_IDS) from None
+
+    def origin_of(self, scope: Scope, offset: int) -> Origin:
+        # The task's name changes the offsets of what follows it, but not the lines.
+        line = line_at(self.named(scope)[0], offset)
+        if self.unmarked:
+            return Origin(self.origin, self._text, line)
+        above = self._compiled.render(scope).split("\n")[: line - 1]
+        return self._compiled.origin_of(scope, sum(len(text) + 1 for text in above))
 
     @cached_property
     def _compiled(self) -> TextFile:

@@ -28,6 +28,17 @@ class Document:
     def render(self, row: Mapping[str, Any], refusals: list[Refusal]) -> str:
         return changed(self._text, self._top.changes(row, refusals))
 
+    def source_line(self, row: Mapping[str, Any], offset: int) -> int:
+        """The template's line that gives the character at `offset` in the row's text."""
+        for start, end, text, *_ in self._top.changes(row, []):
+            if offset < start + len(text):
+                offset = min(offset, start)
+                break
+            offset -= len(text) - (end - start)
+        before = self._text[:offset]
+        passed = self.placeholders[: before.count(SLOT) + before.count(HOLE)]
+        return 1 + before.count("\n") + sum(p.source.count("\n") for p in passed)
+
     def mended(
         self, refusal: Refusal, row: Mapping[str, Any], steps: int = _MOST_STEPS
     ) -> tuple[str, str] | None:

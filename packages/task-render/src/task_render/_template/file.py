@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from task_render._scope import Scope
+from task_render._template.origin import Origin
 from templating import Pattern
 
 
@@ -46,3 +47,7 @@ class Part(Protocol):
 
     def files(self, scope: Scope) -> Sequence[File]:
         """Raises `ParameterizedError` if the row doesn't fit."""
+
+    def origin_of(self, scope: Scope, offset: int) -> Origin:
+        """Where the character at `offset` in the text of its file comes from."""
+        return Origin(self.origin)

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from harbor_names import CONFIG_FILE, collision_key
 from task_render._problems import ParameterizedError, Problems, refusal
 from task_render._scope import Row
 from task_render._template.config import Config
 from task_render._template.file import File, Part
+from task_render._template.hidden import Leak, unnamed_leaks
 from task_render._template.names import from_disk
 
 _Claim = tuple[str, bool, Part, int]
@@ -56,6 +58,18 @@ class Layout:
         if faults:
             raise ParameterizedError(*faults)
         return list(files.values())
+
+    def part_for(self, row: Row, path: str) -> Part | None:
+        """The one that gives the row's task its file at `path`."""
+        for part, _ in reversed(self._parts):
+            paths = [file.path for file in part.files(row.scope)] if part.varies else [part.path]
+            if path in paths:
+                return part
+        return None
+
+    @cached_property
+    def unnamed_leaks(self) -> list[Leak]:
+        return list(unnamed_leaks([part for part, _ in self._parts]))
 
     def _claim(self, claim: _Claim, claims: dict[str, _Claim]) -> None:
         """Folders merge, and a variant's file replaces one below, unless the row chose its path."""

@@ -12,6 +12,7 @@ from task_render._template.attachments import Attachments
 from task_render._template.decoding import check_runnable, text_of
 from task_render._template.file import File, Part
 from task_render._template.names import MarkedName, from_disk, stray_placeholders
+from task_render._template.origin import Origin, line_at
 from task_render._template.prose import parse_pattern
 from task_render._template.row_files import Attachment, Folder
 from task_render._template.text import TextFile
@@ -41,6 +42,10 @@ class Copy(Part):
                 fix = "Only a marked file's name is rendered: add .template, or rename the folder."
                 raise refusal(message, self.origin, fix=fix)
         return self._files
+
+    def origin_of(self, scope: Scope, offset: int) -> Origin:
+        text = self._files[0].read().decode(errors="replace")
+        return Origin(self.origin, text, line_at(text, offset))
 
     def forgotten_mark(self, scope: Scope) -> Problem | None:
         """If its text names a field. Under environment/, braces may be the agent's to fill."""
@@ -84,6 +89,9 @@ class Text(Part):
     def files(self, scope: Scope) -> Sequence[File]:
         path = self._name.path(scope) if self.varies else self.path
         return (File(path, self._mode, self._compiled(path).render(scope).encode()),)
+
+    def origin_of(self, scope: Scope, offset: int) -> Origin:
+        return self._compiled(self._name.path(scope)).origin_of(scope, offset)
 
     def _compile(self, path: str) -> TextFile:
         language = language_of(os.path.basename(path), self._text)

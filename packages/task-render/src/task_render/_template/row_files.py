@@ -11,6 +11,7 @@ from task_render._scope import Scope
 from task_render._template.attachments import Attachments
 from task_render._template.file import File, Part
 from task_render._template.names import MarkedName, on_disk
+from task_render._template.origin import Origin, line_at
 from task_render._template.prose import field_problem
 from templating import FieldError, Pattern
 
@@ -40,6 +41,10 @@ class Attachment(Part):
         # In this order, the store learns of the attachment even if the name is at fault.
         given, path = list(self._given(value)), self._name.path(scope)
         return [File(path + suffix, mode, content) for suffix, mode, content in given]
+
+    def origin_of(self, scope: Scope, offset: int) -> Origin:
+        line = line_at(self._text, self._placeholder.offset)
+        return Origin(self.origin, self._text, line, is_marked=True, is_attached=True)
 
     def _given(self, value: object) -> Iterator[File]:
         """At the path `""`, and below it."""

@@ -20,6 +20,7 @@ from task_render._template.hidden import leaks
 from task_render._template.layout import Layout
 from task_render._template.names import from_disk, rendered_name
 from task_render._template.options import Marks, Options
+from task_render._template.origin import Origin
 from task_render._template.parts import Copy, TaskData, marked_part
 from task_render._template.row_files import Attachment
 from templating import did_you_mean
@@ -139,6 +140,21 @@ class Template:
         """The unmarked files with a placeholder for one of the row's fields."""
         copies = (part for part in self.parts() if isinstance(part, Copy))
         return filter(None, (copy.forgotten_mark(Scope(row.fields)) for copy in copies))
+
+    def unnamed_leaks(self, row: Row) -> Iterator[Problem]:
+        """Where `{{ task_data }}` alone shows the agent a field of the tests or the solution."""
+        # With hidden fields, every such placeholder is among the problems already.
+        leaks = () if self.options.hidden else self._layout(row).unnamed_leaks
+        return filter(None, (leak.problem(row.fields) for leak in leaks))
+
+    def origin(self, row: Row, path: str, offset: int | None = None) -> Origin:
+        """Where the task's file at `path`, and the character at `offset` in it, come from.
+
+        For a file that the task lacks, where the template would have it.
+        """
+        if (part := self._layout(row).part_for(row, path)) is None:
+            return Origin(os.path.join(self.folder, path) if path else self.folder)
+        return Origin(part.origin) if offset is None else part.origin_of(row.scope, offset)
 
     def note_attachments(self, row: Row) -> None:
         """Count what the row attaches among the `inputs`, without rendering it."""

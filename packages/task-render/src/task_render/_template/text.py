@@ -8,6 +8,7 @@ from task_render._escaping.languages import named
 from task_render._problems import Fault, ParameterizedError, Problem
 from task_render._scope import Scope
 from task_render._template.document import Document, advice, code_reading
+from task_render._template.origin import Origin
 from task_render._template.prose import field_problem
 from templating import FieldError, MissingFieldError, Pattern, as_json, without_files
 
@@ -40,6 +41,10 @@ class TextFile:
             describe = partial(self._problem, refusal, scope)
             faults.setdefault(what, Fault((self._file, what), describe))
         raise ParameterizedError(*faults.values())
+
+    def origin_of(self, scope: Scope, offset: int) -> Origin:
+        line = self._document.source_line(scope, offset)
+        return Origin(self._file, self._text, line, is_marked=True)
 
     def _problem(self, refusal: Refusal, scope: Scope) -> Problem:
         placeholder, error = self._document.placeholders[refusal.number], refusal.error
