@@ -157,7 +157,7 @@ def test_lint_names_what_harbor_would_drop_and_says_what_it_could_not_check():
     assert files == ["t/environment", "t/instruction.md", "t/tests/test.sh"]
     assert done.returncode == 1
     assert ("not checked against Harbor" in done.stderr) == (find_spec("harbor") is None)
-    write("t", dict.fromkeys(["instruction.md", "environment/Dockerfile", "tests/test.sh"], ""))
+    write("t", dict.fromkeys(["instruction.md", "environment/Dockerfile", "tests/test.sh"], "x"))
     assert run("lint", "t").returncode == 0
     write("t", {"instruction.md": "{{ other }} {{ q }}"})
     assert "Rename it to instruction.template.md" in run("lint", "t").stderr

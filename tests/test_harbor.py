@@ -212,7 +212,7 @@ def test_what_init_writes_passes_harbor_lint(tmp_path):
         ({"environment/Dockerfile": None, "task.toml": 'environment.docker_image = "x"'}, True),
         ({"task.toml": 'environment.os = "windows"'}, False),
         ({"task.toml": '[[steps]]\nname = "s"'}, False),
-        ({"task.toml": '[[steps]]\nname = "s"', "steps/s/instruction.md": ""}, True),
+        ({"task.toml": '[[steps]]\nname = "s"', "steps/s/instruction.md": "x"}, True),
         ({"task.toml": 'verifier.environment.docker_image = "x"', "tests/test.sh": None}, True),
     ],
 )

@@ -40,9 +40,12 @@ class Report:
 @attrs.frozen
 class LintReport:
     problems: tuple[Problem, ...]
+    """The errors."""
     tasks: int
     """How many could be rendered."""
     checked_with_harbor: bool
+    warnings: tuple[Problem, ...] = ()
+    """What is worth a look, though Harbor would load the task."""
 
 
 def report_of(done: fs_install.Report, beside: Container[str], diff: str) -> Report:

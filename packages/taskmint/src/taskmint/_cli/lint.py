@@ -2,27 +2,48 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Callable, Sequence
 
-from task_render import ParameterizedError
-from taskmint._cli.console import Console, counted
+import attrs
+
+from task_render import Problem
+from taskmint._cli.console import Console, as_utf8, counted
 from taskmint._cli.dataset import chosen_dataset
+
+_MOST_SHOWN = 30
 
 
 def lint(arguments: Namespace, console: Console) -> int:
     report = chosen_dataset(arguments).lint(progress=console.progress)
     if not report.checked_with_harbor:
         console.note(
-            "task.toml was not checked against Harbor's own model, since Harbor is not installed. "
-            "taskmint's harbor extra brings it, on Python 3.12 or newer."
+            "only the basic layout was checked. The tasks were not checked against Harbor's own "
+            "rules, since Harbor is not installed. taskmint's harbor extra brings it, on Python "
+            "3.12 or newer."
         )
-    if report.problems:
-        raise ParameterizedError(*report.problems)
+    warnings = _show(report.warnings, lambda text: console.summary("warning:", text, "note"))
+    errors = _show(report.problems, console.error)
     if arguments.json:
         result = {
-            "errors": [],
+            "errors": errors,
+            "warnings": warnings,
             "tasks": report.tasks,
             "checked_with_harbor": report.checked_with_harbor,
         }
         console.result(f"{json.dumps(result)}\n".encode())
-    console.summary("Checked", f"{counted(report.tasks, 'task')} ({console.elapsed}): no problems")
-    return 0
+    if not errors:
+        outcome = f"no errors, {counted(len(warnings), 'warning')}" if warnings else "no problems"
+        console.summary(
+            "Checked", f"{counted(report.tasks, 'task')} ({console.elapsed}): {outcome}"
+        )
+    return int(bool(errors))
+
+
+def _show(problems: Sequence[Problem], say: Callable[[str], None]) -> list[dict[str, object]]:
+    """Says the first few, and returns all as JSON values."""
+    problems = [attrs.evolve(problem, file=as_utf8(problem.file)) for problem in problems]
+    for problem in problems[:_MOST_SHOWN]:
+        say(str(problem))
+    if len(problems) > _MOST_SHOWN:
+        say(f"and {len(problems) - _MOST_SHOWN:,} more problems; --json lists all")
+    return [attrs.asdict(problem) for problem in problems]
