@@ -26,7 +26,7 @@ DATASET_TOML = """\
 [dataset]
 name = "my-org/NAME"
 """
-INSTRUCTION = "QUESTIONWrite your WORK, and nothing else, to `/app/FILE`.\n"
+INSTRUCTION = "QUESTIONWrite your KIND, and nothing else, to `/app/FILE`.\n"
 DOCKERFILE = "FROM python:3.12-slim\nWORKDIR /app\n"
 SOLVE = "#!/bin/bash\nprintf '%s\\n' \"ANSWER\" > /app/FILE\n"
 TEST = """\

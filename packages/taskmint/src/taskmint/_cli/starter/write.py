@@ -38,7 +38,7 @@ def starter(folder: str, paths: Sequence[str], form: RowFormat, wishes: Wishes) 
         "NAME": name,
         "QUESTION": plan.instruction,
         "ANSWER": plan.solution,
-        "WORK": "Python code" if plan.is_code else "answer",
+        "KIND": "Python code" if plan.is_code else "answer",
         "FILE": "answer.py" if plan.is_code else "answer.txt",
     }
 
