@@ -28,11 +28,13 @@ def offline_environment(python, tools):
     }
 
 
-def run_page(page, folder, python=sys.executable):
+def run_page(page, folder, python=sys.executable, *, has_engine=False):
     """Gives the number of blocks that it ran."""
     environment = offline_environment(python, folder.with_name("programs"))
     printed, ran = "", 0
     for language, options, body in FENCE.findall(page.read_text()):
+        if "engine" in options.split() and not has_engine:
+            continue
         if title := re.search('title="(.*)"', options):
             write(folder, {title[1]: body})
         elif language == "text":

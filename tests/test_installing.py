@@ -12,7 +12,7 @@ import taskmint
 from pages import PROJECT, offline_environment, run_page
 from support import real_copy
 
-PACKAGES = ["fs-install", "harbor-names", "task-render", "taskmint", "templating"]
+PACKAGES = ["fs-install", "harbor-names", "task-render", "task-verify", "taskmint", "templating"]
 
 
 def installed(tmp_path, *requirements):
@@ -69,7 +69,7 @@ def test_wheels_carry_their_version_readme_and_type_markers(folder):
         metadata = wheel.read(next(name for name in names if name.endswith("/METADATA"))).decode()
     assert f"\nVersion: {taskmint.__version__}\n" in metadata
     assert (PROJECT / folder / "README.md").read_text() in metadata
-    assert sum(name.endswith("/py.typed") for name in names) == (5 if folder == "." else 1)
+    assert sum(name.endswith("/py.typed") for name in names) == (len(PACKAGES) if folder == "." else 1)
 
 
 def test_the_bundle_declares_exactly_what_its_packages_do():

@@ -305,10 +305,9 @@ def test_the_one_bad_row_is_found_with_few_questions(bad, place, is_error, asked
 
 
 @needs_harbor
-def test_every_task_is_asked_about_for_a_rule_that_is_new(asked, monkeypatch):
-    from taskmint._lint.harbor import likeness
-
-    monkeypatch.setattr(likeness, "_KNOWN_RULES", likeness._KNOWN_RULES - {"shared-verifier"})
+@pytest.mark.parametrize(("name", "value"), [("_KNOWN_RULES", set()), ("rules", object())])
+def test_every_task_is_asked_about_if_harbor_has_changed(name, value, asked, monkeypatch):
+    monkeypatch.setattr(f"taskmint._lint.harbor.likeness.{name}", value)
     assert (lint(BY_ROW, map(sound_row, range(5))).problems, len(asked)) == ((), 5)
 
 

@@ -142,7 +142,7 @@ def ruff_test(name):
             size = "small",
         )
 
-def py_package(name, used_by, deps = [], test_deps = [], type_deps = []):
+def py_package(name, used_by, deps = [], test_deps = [], type_deps = [], own_tests = []):
     """The standard targets of packages/<name>: library, test, mypy, ruff and wheel.
 
     Args:
@@ -151,6 +151,7 @@ def py_package(name, used_by, deps = [], test_deps = [], type_deps = []):
       deps: first- and third-party libraries it may import.
       test_deps: what only its tests import.
       type_deps: stubs that only mypy reads.
+      own_tests: test files that the caller gives a target of their own.
     """
     py_library(
         name = name,
@@ -166,7 +167,7 @@ def py_package(name, used_by, deps = [], test_deps = [], type_deps = []):
     )
     helpers = native.glob(["tests/*.py"], exclude = ["tests/test_*.py"], allow_empty = True)
     native.filegroup(name = "test_helpers", srcs = helpers, visibility = ["//:outside_packages"])
-    pytest_test(name = "test", size = "large", srcs = native.glob(["tests/test_*.py"]), data = helpers, deps = [name] + test_deps)
+    pytest_test(name = "test", size = "large", srcs = native.glob(["tests/test_*.py"], exclude = own_tests), data = helpers, deps = [name] + test_deps)
     py_test(
         name = "mypy",
         srcs = ["//:pyproject.toml"],

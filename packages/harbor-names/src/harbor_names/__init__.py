@@ -2,7 +2,7 @@
 
 from harbor_names._digest import DigestRecipe, is_ignore_file
 from harbor_names._errors import NamingError
-from harbor_names._host import host_references
+from harbor_names._host import host_references, may_refer_to_host
 from harbor_names._ids import MAX_TASK_ID_BYTES, TaskId, checked_task_id, collision_key
 from harbor_names._layout import (
     CONFIG_FILE,
@@ -44,5 +44,6 @@ __all__ = [
     "is_ignore_file",
     "is_litter",
     "is_record_file",
+    "may_refer_to_host",
     "task_name_for",
 ]

@@ -12,6 +12,13 @@ _IN_A_HEADER = r"\$\{\w*"
 _FOR_COMPOSE = r"\$(?:\$|[A-Za-z_{][A-Za-z0-9_]*)"
 
 
+def may_refer_to_host(text: str) -> bool:
+    """False if the text of a `task.toml` can hold no reference, and so need not be parsed."""
+    # A reference needs a `$` and one of the tables of `_pattern_for`. An escape may spell either.
+    has_dollar = re.search(r"\$|\\[uUx]0*24", text)
+    return bool(has_dollar and re.search(r"env\b|headers|\\[uUx]", text))
+
+
 def host_references(config: object, keys: Keys = ()) -> Iterator[tuple[Keys, str]]:
     """For each reference in a parsed `task.toml`: its value's keys, and it up to its name's end."""
     if isinstance(config, str) and keys[0] != "metadata":

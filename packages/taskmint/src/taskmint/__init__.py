@@ -1,5 +1,8 @@
 """Turn one template folder and a table of rows into a Harbor dataset."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from fs_install import Conflict, ConflictError, InstallError, Progress
 from harbor_names import (
     DATASET_FILES,
@@ -30,6 +33,17 @@ from taskmint._gym import (
 from taskmint._report import LintReport, Report
 from templating import DatasetField, TemplateValue, dataset_field, has_fields, parse, resolve
 
+if TYPE_CHECKING:
+    from task_verify import Failure, VerifyError, VerifyProgress, VerifyReport, verify
+else:
+
+    def __getattr__(name: str) -> object:
+        """The names of `verify` are imported at their first use, so that a render starts sooner."""
+        if name not in __all__:
+            raise AttributeError(f"module 'taskmint' has no attribute {name!r}")
+        return getattr(import_module("task_verify"), name)
+
+
 __version__ = "0.1.0"
 
 __all__ = [
@@ -44,6 +58,7 @@ __all__ = [
     "ConflictError",
     "Dataset",
     "DatasetField",
+    "Failure",
     "InstallError",
     "LintReport",
     "ParameterizedError",
@@ -52,6 +67,9 @@ __all__ = [
     "Report",
     "TaskRow",
     "TemplateValue",
+    "VerifyError",
+    "VerifyProgress",
+    "VerifyReport",
     "dataset_field",
     "has_fields",
     "is_harbor_name",
@@ -67,4 +85,5 @@ __all__ = [
     "resolve",
     "rows",
     "task_name_for",
+    "verify",
 ]

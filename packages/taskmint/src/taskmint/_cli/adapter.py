@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from taskmint._cli.arguments import at_least
+from taskmint._cli.arguments import add_verify_options, at_least
 from taskmint._cli.console import as_utf8
 from taskmint._cli.main import carry_out
 from taskmint._dataset import Dataset
@@ -26,13 +26,21 @@ def run_adapter(dataset: Dataset, words: Sequence[str] | None) -> None:
         "--quiet": "print no summary or progress",
     }.items():
         add(flag, action="store_true", help=purpose)
-    purpose = "report every problem, and write nothing"
-    add("--lint", dest="command", action="store_const", const="lint", help=purpose)
+    instead = parser.add_mutually_exclusive_group().add_argument
+    for flag, (command, purpose) in {
+        "--lint": ("lint", "report every problem, and write nothing"),
+        "--verify": ("render_and_verify", "write the tasks, and then prove that they work"),
+    }.items():
+        instead(flag, dest="command", action="store_const", const=command, help=purpose)
+    add_verify_options(parser.add_argument_group("with --verify").add_argument)
     parser.set_defaults(
         command="render", dataset=dataset, id=None, dry_run=False, jobs=None, timeout=None
     )
+    arguments = parser.parse_args(words)
+    if arguments.command == "render_and_verify" and (arguments.check or arguments.diff):
+        parser.error("--verify writes the tasks, so it doesn't go with --check or --diff")
     sys.stdout.flush()  # Results go straight to the descriptor, after what the adapter printed.
-    if status := carry_out(parser.parse_args(words)):
+    if status := carry_out(arguments):
         raise SystemExit(status)
 
 

@@ -13,6 +13,7 @@ _EPILOG = """\
 examples:
   taskmint init my-template
   taskmint render my-template out
+  taskmint verify out
 
 exit status: 0 done, 1 refused or failed, 2 wrong usage, 130 interrupted"""
 _EXAMPLES = {
@@ -28,6 +29,10 @@ _EXAMPLES = {
   taskmint show my-template capital
   taskmint show my-template capital solution/solve.sh""",
     "lint": "  taskmint lint my-template --rows test.csv --id 'quiz-{{ row_number }}'",
+    "verify": """\
+  taskmint verify out
+  taskmint verify out --only capital --all
+  taskmint verify out --env daytona --jobs 100 --pass-env JUDGE_API_KEY""",
 }
 
 
@@ -68,12 +73,10 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        added.add_argument(
-            "template",
-            metavar="DIR" if name == "init" else "TEMPLATE",
-            help="the template's folder",
-        )
-        _add_row_options(added, name)
+        if name != "verify":
+            shown = "DIR" if name == "init" else "TEMPLATE"
+            added.add_argument("template", metavar=shown, help="the template's folder")
+            _add_row_options(added, name)
         return added
 
     render = command("render", "write one task folder for each row")
@@ -100,7 +103,11 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
     show.add_argument("task", type=as_utf8, metavar="ID", help="the task's id")
     show.add_argument("path", type=as_utf8, metavar="PATH", nargs="?", help="a file in the task")
     lint = command("lint", "report every problem, and write nothing")
-    for reporting in (render, lint):
+    verify = command("verify", "prove that each task's solution earns 1, and doing nothing less")
+    verify.add_argument("output", metavar="DATASET", help="a folder of Harbor tasks, or one task")
+    _add_subset_options(verify.add_argument, "tasks")
+    add_verify_options(verify.add_argument)
+    for reporting in (render, lint, verify):
         reporting.add_argument(
             "--json", action="store_true", help="print the result as one JSON object"
         )
@@ -143,14 +150,22 @@ def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
         add("--id", type=as_utf8, metavar="PATTERN", help=example)
         add("--files", metavar="DIR", help="where {{ field | file }} finds its files")
     if command in ("render", "lint"):
-        add("--limit", type=at_least(int, 0), metavar="N", help="take only the first N rows")
-        add(
-            "--only",
-            type=as_utf8,
-            action="append",
-            metavar="ID",
-            help="take only this task; repeatable",
-        )
+        _add_subset_options(add, "rows")
+
+
+def _add_subset_options(add: Callable[..., object], things: str) -> None:
+    add("--limit", type=at_least(int, 0), metavar="N", help=f"take only the first N {things}")
+    purpose = "take only this task; repeatable"
+    add("--only", type=as_utf8, action="append", metavar="ID", help=purpose)
+
+
+def add_verify_options(add: Callable[..., object]) -> None:
+    add("--all", action="store_true", help="also run the tasks that passed before")
+    add("--env", metavar="NAME", help="run in this environment of Harbor's, such as daytona")
+    purpose = "let tasks read this variable of the host; repeatable"
+    add("--pass-env", action="append", default=[], metavar="NAME", help=purpose)
+    purpose = "trials at a time (default: one for each core, and at least 4)"
+    add("--jobs", dest="trials", type=at_least(int, 1), metavar="N", help=purpose)
 
 
 def at_least(kind: Callable[[str], float], least: int) -> Callable[[str], float]:

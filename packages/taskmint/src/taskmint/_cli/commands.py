@@ -1,4 +1,4 @@
-"""The four commands. Each returns its exit status."""
+"""The commands. Each returns its exit status."""
 
 import json
 import os
@@ -19,6 +19,23 @@ _MOST_LISTED = 20
 
 
 def render(arguments: Namespace, console: Console) -> int:
+    return int(_render(arguments, console).changed and arguments.check)
+
+
+def verify(arguments: Namespace, console: Console) -> int:
+    from taskmint._cli.verify import verify
+
+    return verify(arguments, console)
+
+
+def render_and_verify(arguments: Namespace, console: Console) -> int:
+    """For an adapter. Only the verdict is its result."""
+    report = _render(Namespace(**vars(arguments) | {"json": False}), console)
+    tasks = [*report.created, *report.updated, *report.unchanged]
+    return verify(Namespace(**vars(arguments) | {"only": tasks, "limit": None}), console)
+
+
+def _render(arguments: Namespace, console: Console) -> Report:
     is_dry = arguments.dry_run or arguments.diff or arguments.check
     report = chosen_dataset(arguments).render(
         arguments.output,
@@ -49,7 +66,7 @@ def render(arguments: Namespace, console: Console) -> int:
     console.summary(
         verb, _summary(report, arguments.output, is_dry, console), "error" if is_stale else "done"
     )
-    return int(is_stale)
+    return report
 
 
 def _note_side_effects(report: Report, console: Console) -> None:

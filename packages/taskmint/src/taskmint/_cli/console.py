@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from threading import RLock
 from typing import Any
 
 from fs_install import Progress
@@ -54,30 +55,31 @@ class Console:
             if not self._said_waiting:
                 self.note("waiting for another process that is using the output")
             self._said_waiting = True
-        elif (
-            not self._quiet
-            and time.monotonic() - self._started > _SECONDS_BEFORE_BAR
-            and _is_watched()
-        ):
-            self._draw(update)
+        else:
+            shape = "{desc}" if update.phase == "flushing" else None
+            self.bar(_LABELS[update.phase], update.done, update.total, bar_format=shape)
 
-    def _draw(self, update: Progress) -> None:
+    def bar(self, label: str, done: int, total: int | None, remark: str = "", **style: Any) -> None:
+        """Shown only to someone who watches, and only once there is something to wait for."""
+        if (
+            self._quiet
+            or time.monotonic() - self._started < _SECONDS_BEFORE_BAR
+            or not _is_watched()
+        ):
+            return
         from tqdm import tqdm
 
-        if update.phase != self._phase:
+        if label != self._phase:
             self.close()
-            self._phase = update.phase
-            shape = "{desc}" if update.phase == "flushing" else None
-            self._bar = tqdm(
-                desc=_LABELS[update.phase],
-                total=update.total,
-                initial=update.done,
-                unit=" tasks",
-                leave=False,
-                bar_format=shape,
+            tqdm.set_lock(RLock())  # Its own is a semaphore, which is reported as leaked at exit.
+            self._phase, style = (
+                label,
+                style | {"unit": " tasks", "leave": False, "postfix": remark},
             )
-        self._bar.total = update.total
-        self._bar.update(update.done - self._bar.n)
+            self._bar = tqdm(desc=label, total=total, initial=done, **style)
+        self._bar.total = total
+        self._bar.set_postfix_str(remark, refresh=False)
+        self._bar.update(done - self._bar.n)
 
     def close(self) -> None:
         if self._bar is not None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import attrs
 
+from harbor_names import CONFIG_FILE, TaskToml
 from task_render import Fault, File, Origin, Problem, Row, Template, from_disk, on_disk
 
 GYM_VERIFIER = "tests/verifier.py"
@@ -35,9 +36,9 @@ class RenderedTask:
     def of(cls, template: Template, row: Row) -> Self | None:
         """None if a fault that is among the problems already stands in the way."""
         files = {file.path: file for file in template.render(row)}
-        if (config := template.config(row)) is None:
+        if template.config(row) is None:
             return None
-        text, name = config.named(row.scope)
+        name = TaskToml.parse(text := files[CONFIG_FILE].read().decode()).name
         shared = text.replace(f'"{name}"', '"org/task"') if name else text
         return cls(template, row, files, name, shared)
 

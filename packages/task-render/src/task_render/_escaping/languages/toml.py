@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from functools import partial
 
-from harbor_names import host_references
+from harbor_names import host_references, may_refer_to_host
 from task_render._escaping.core import literals, rules
 from task_render._escaping.core.excerpt import Excerpt
 from task_render._escaping.core.literals import CONTROL
@@ -67,7 +67,7 @@ def _spelled_like(opening: str, value: str) -> str:
 def _references(text: str) -> Counter[tuple[object, str]]:
     """To variables of the host, by table. What is not TOML is reported later, with its line."""
     with suppress(tomllib.TOMLDecodeError):
-        config = tomllib.loads(text) if re.search(r"\$|\\[uU]0*24", text) else {}
+        config = tomllib.loads(text) if may_refer_to_host(text) else {}
         return Counter((keys[:-1], start) for keys, start in host_references(config))
     return Counter()
 

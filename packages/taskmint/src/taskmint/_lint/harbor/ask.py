@@ -13,7 +13,7 @@ from harbor.models.task.task import Task, strip_canary
 from harbor_names import CONFIG_FILE
 from task_render import File, Template
 from taskmint._lint.harbor.findings import from_lint, from_model
-from taskmint._lint.harbor.likeness import FilesLikeness, is_known, settings_likeness
+from taskmint._lint.harbor.likeness import likeness_of, settings_likeness
 from taskmint._lint.harbor.manifest import dataset_rules, manifest_findings
 from taskmint._lint.harbor.scratch import COMPOSE, Scratch, is_read
 from taskmint._lint.harbor.settings import Invalid, chosen_rules, task_config
@@ -30,7 +30,6 @@ class _Settings(NamedTuple):
     rules: set[Any]
     invalid_rules: list[Invalid]
     likeness: Hashable
-    """None if there is no telling what Harbor looks at."""
 
 
 class Harbor:
@@ -38,7 +37,6 @@ class Harbor:
 
     def __init__(self) -> None:
         self._scratch = Scratch()
-        self._likeness = FilesLikeness(self._scratch)
         self._dataset_rules: set[Any] | None = None
         self._settings: dict[str, _Settings] = {}
         self._answers: dict[Hashable, list[Finding]] = {}
@@ -82,9 +80,7 @@ class Harbor:
         if (settings := self._settings.get(task.config)) is None:
             config, invalid = task_config(task.settings)
             rules, invalid_rules = chosen_rules(self._dataset_rules, task.settings)
-            likeness = None
-            if is_known(rules):
-                likeness = frozenset(rules), settings_likeness(task.settings, config)
+            likeness = settings_likeness(task.settings, config)
             settings = _Settings(invalid, rules, invalid_rules, likeness)
             _remember(self._settings, task.config, settings)
         return settings
@@ -92,9 +88,8 @@ class Harbor:
     def _answer(
         self, task: RenderedTask, files: Mapping[str, File], settings: _Settings
     ) -> list[Finding]:
-        if settings.likeness is None:
+        if (likeness := likeness_of(task, files, settings.rules, settings.likeness)) is None:
             return self._ask(task, files, settings)
-        likeness = settings.likeness, self._likeness.of(task, files)
         if (answer := self._answers.get(likeness)) is None:
             _remember(self._answers, likeness, answer := self._ask(task, files, settings))
         return answer

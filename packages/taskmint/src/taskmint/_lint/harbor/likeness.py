@@ -2,12 +2,13 @@
 
 A task's *likeness* holds all that those look at. Of a file that they search, it holds what
 Harbor's own search of that one file finds, which takes a small part of the time of a whole lint.
-The facts, and the private functions, are those of Harbor 0.26. With a Harbor that lacks the
-functions, or with a rule that is not listed here, every task is asked about.
+The facts, and the private functions, are those of Harbor 0.26. Where a later one has changed
+the functions, or has a rule that is not listed here, every task is asked about.
 """
 
 import re
 from collections.abc import Hashable, Mapping, Set
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from harbor.models.task.config import TaskOS
 from harbor.models.task.task import strip_canary
 
 from task_render import File
-from taskmint._lint.harbor.scratch import COMPOSE, Scratch, is_read
+from taskmint._lint.harbor.scratch import COMPOSE, is_read
 from taskmint._lint.task import RenderedTask, table
 
 _KNOWN_RULES = frozenset(
@@ -29,14 +30,6 @@ _KNOWN_RULES = frozenset(
     verifier-network-download agent-image-test-leak
     """.split()  # noqa: SIM905
 )
-_FUNCTIONS = (
-    "_artifact_overlaps_logs",
-    "_lines",
-    "_lint_commands",
-    "_lint_config",
-    "_lint_dockerfile",
-    "lint_image",
-)
 # The settings whose values only Harbor's model looks at, or the functions in `settings_likeness`.
 _FREE_VALUES = re.compile(
     r"\w+_(sec|mb)|description|version|keywords|email|cpus|gpus|gpu_types|memory|storage|workdir"
@@ -47,13 +40,27 @@ _FOLDERS = re.compile(r"environment|steps(/[^/]+)?|(steps/[^/]+/)?(tests|solutio
 _PROGRAMS = re.compile("pip|uv|curl|wget|git")
 _QUOTING = re.compile(r"""["'\\]""")
 _NOWHERE = Path()
+# What a call raises if the function is gone, or takes other arguments.
+_CHANGED = (AttributeError, TypeError)
 
 
-def is_known(chosen: Set[Any]) -> bool:
-    return chosen <= _KNOWN_RULES and all(hasattr(rules, name) for name in _FUNCTIONS)
+def likeness_of(
+    task: RenderedTask, files: Mapping[str, File], chosen: Set[Any], settings: Hashable
+) -> Hashable:
+    """None if there is no telling what Harbor looks at. `settings` is a `settings_likeness`."""
+    with suppress(*_CHANGED):
+        if settings is not None and chosen <= _KNOWN_RULES:
+            return frozenset(chosen), settings, _files_likeness(task, files, chosen)
+    return None
 
 
 def settings_likeness(settings: Mapping[str, Any], config: Any) -> Hashable:
+    with suppress(*_CHANGED):
+        return _settings_likeness(settings, config)
+    return None
+
+
+def _settings_likeness(settings: Mapping[str, Any], config: Any) -> Hashable:
     """`config` is Harbor's `TaskConfig` for them, or None if they are invalid."""
     if config is None:  # Then Harbor looks only for unknown settings.
         return _outline(settings)
@@ -89,42 +96,47 @@ def _outline(value: object, key: str = "") -> Hashable:
     return None if _FREE_VALUES.fullmatch(key) else repr(value)
 
 
-class FilesLikeness:
-    def __init__(self, scratch: Scratch) -> None:
-        self._scratch = scratch
-        self._search = lru_cache(maxsize=64)(self._searched)
-
-    def of(self, task: RenderedTask, files: Mapping[str, File]) -> Hashable:
-        """`files` are the task's, as Harbor is to see them."""
-        likeness: list[Hashable] = [task.row.variants, task.has_only_gym_verifier]
-        for path in filter(_matters, files):
-            file, name = files[path], path.rpartition("/")[2]
-            if file.content is None:
-                likeness.append(f"{path}/")
-            elif name == "instruction.md":
-                likeness.append((path, bool(strip_canary(task.text(path)).strip())))
-            elif name in ("Dockerfile", "test.sh", "solve.sh"):
-                # The template's lines, since a long value moves those of the task.
-                found = [(task.origin(path, line), rule) for line, rule in self._search(file)]
-                likeness.append((path, *[(at.file, at.line, rule) for at, rule in found]))
-            elif name == COMPOSE:
-                likeness.append(_compose_likeness(task, files))
-            else:
-                likeness.append((path, file.content if name == ".harborignore" else None))
-        return tuple(likeness)
-
-    def _searched(self, file: File) -> list[tuple[int, str]]:
-        """The most that Harbor could find in it. The settings decide which of that counts."""
-        if file.path.endswith("Dockerfile"):
-            found = rules._lint_dockerfile(self._scratch.alone(file), agent=True, shell=True)
+def _files_likeness(task: RenderedTask, files: Mapping[str, File], chosen: Set[Any]) -> Hashable:
+    """`files` are the task's, as Harbor is to see them. `chosen` are the rules in force."""
+    likeness: list[Hashable] = [task.row.variants, task.has_only_gym_verifier]
+    for path in filter(_matters, files):
+        file, name = files[path], path.rpartition("/")[2]
+        if file.content is None:
+            likeness.append(f"{path}/")
+        elif name == "instruction.md":
+            likeness.append((path, bool(strip_canary(task.text(path)).strip())))
+        elif name in ("Dockerfile", "test.sh", "solve.sh"):
+            # The template's lines, since a long value moves those of the task.
+            found = [(task.origin(path, n), rule) for n, rule in _search(file) if rule in chosen]
+            likeness.append((path, *[(at.file, at.line, rule) for at, rule in found]))
+        elif name == COMPOSE:
+            likeness.append(_compose_likeness(task, files))
         else:
-            found = [
-                finding
-                for number, line in rules._lines(file.read().decode(errors="replace"))
-                if _PROGRAMS.search(_QUOTING.sub("", line))
-                for finding in rules._lint_commands(line, _NOWHERE, number, True)
-            ]
-        return [(finding.line, finding.rule) for finding in found]
+            likeness.append((path, file.content if name == ".harborignore" else None))
+    return tuple(likeness)
+
+
+@lru_cache(maxsize=64)
+def _search(file: File) -> list[tuple[int, str]]:
+    """The most that Harbor could find in it. The settings decide which of that counts."""
+    text = file.read().decode(errors="replace")
+    if file.path.endswith("Dockerfile"):
+        found = rules._lint_dockerfile(_InMemory(text), agent=True, shell=True)
+    else:
+        found = [
+            finding
+            for number, line in rules._lines(text)
+            if _PROGRAMS.search(_QUOTING.sub("", line))
+            for finding in rules._lint_commands(line, _NOWHERE, number, True)
+        ]
+    return [(finding.line, finding.rule) for finding in found]
+
+
+class _InMemory(str):
+    """A text that stands in for the path of a file with that text."""
+
+    def read_text(self) -> str:
+        return self
 
 
 @lru_cache(maxsize=4096)

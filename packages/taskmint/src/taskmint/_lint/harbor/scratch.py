@@ -43,13 +43,6 @@ class Scratch:
                 path.write_bytes(_content(file))
         return folder
 
-    def alone(self, file: File) -> Path:
-        """One file, which lasts until the next call."""
-        path = self._root / "file"
-        path.unlink(missing_ok=True)  # ext4 would flush a file that is written over.
-        path.write_bytes(_content(file))
-        return path
-
     def close(self) -> None:
         if self._folder:
             self._folder.cleanup()

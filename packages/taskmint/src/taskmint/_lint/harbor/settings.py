@@ -33,6 +33,8 @@ def task_config(settings: Mapping[str, Any]) -> tuple[Any, list[Invalid]]:
 def chosen_rules(rules: set[Any], settings: Mapping[str, Any]) -> tuple[set[Any], list[Invalid]]:
     """`rules`, changed as `[metadata.harbor.lint]` asks."""
     given = table(settings, *_LINT[:-1]).get(_LINT[-1], {})
+    if given == {}:
+        return rules, []
     choice, invalid = validated(LintConfig.model_validate, given)
     invalid = [item._replace(keys=(*_LINT, *item.keys)) for item in invalid]
     return (choice.apply(rules) if choice else rules), invalid

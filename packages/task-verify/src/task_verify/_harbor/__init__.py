@@ -1,0 +1,1 @@
+"""What runs in Harbor's process. Nothing else imports Harbor."""

@@ -1,0 +1,122 @@
+"""What needs neither Harbor nor an engine."""
+
+import os
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+
+from task_verify import VerifyError, verify
+from task_verify import _judge as judge
+from task_verify._messages import Trial
+from task_verify._needs import needs_of
+from task_verify._snapshot import content_of
+from task_verify._tasks import chosen_tasks
+
+
+def written(folder, files):
+    for path, text in {"task.toml": "", **files}.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+    return str(folder)
+
+
+@pytest.mark.parametrize(
+    ("rewards", "as_oracle", "as_nop"),
+    [
+        ({"reward": 1}, None, "doing nothing earned 1"),
+        ({"reward": 0.999999999}, "the solution earned 0.999999999, not 1", None),
+        ({"reward": 100}, "the solution earned 100, not 1", "doing nothing earned 100"),
+        ({"reward": 1, "style": 0}, None, "doing nothing earned 1"),
+        ({"a": 1, "b": 0}, "the solution earned 0, not 1", None),
+        ({}, "the test gave no reward", "the test gave no reward"),
+    ],
+)
+def test_rewards(rewards, as_oracle, as_nop):
+    failures = [judge.failure(Trial("t", agent, "", rewards)) for agent in ("oracle", "nop")]
+    assert [failure and failure.cause for failure in failures] == [as_oracle, as_nop]
+
+
+def test_a_full_reward_does_not_make_up_for_a_timeout():
+    failure = judge.failure(Trial("t", "oracle", "", {"reward": 1}, "AgentTimeoutError"))
+    assert failure.cause == "the solution ran out of time"
+
+
+def test_the_images_that_a_task_starts_from(tmp_path):
+    files = {
+        "task.toml": '[verifier.environment]\ndocker_image = "grader:1"',
+        "environment/Dockerfile": (
+            "ARG V=3\n# FROM no\nfrom --platform=linux/amd64 \\\n base:${V} as first\n"
+            "FROM first\nCOPY --from=tools:2 /a /a\nCOPY --from=0 /b /b\nFROM scratch\n"
+        ),
+        "environment/docker-compose.yaml": "services: {db: {image: 'db:4'}}",
+        "steps/s/tests/Dockerfile": "FROM step",
+    }
+    images = {"grader:1", "base:3", "tools:2", "db:4", "step"}
+    assert needs_of(written(tmp_path, files)).images == images
+
+
+def test_the_variables_and_paths_that_a_task_asks_for(tmp_path):
+    files = {
+        "task.toml": (
+            'metadata.note = "${NOT_READ}"\nenvironment.env = { OWN = "a $INSIDE $$ESCAPED" }\n'
+            'verifier.env = { A = "${KEY}", B = "${MODEL:-small}", C = "text ${LITERAL}" }'
+        ),
+        "environment/.env": "LOCAL=1\n",
+        "environment/docker-compose.yaml": """
+            # $COMMENT
+            services:
+              main:
+                command: echo $$SHELLS $OWN $LOCAL ${CPUS} ${NEEDED:?} ${MODEL}
+                environment: [HANDED_ON, SET=1]
+                build: {args: {BARE: }}
+                ports: !reset []
+                volumes:
+                  - ./data:/data
+                  - named:/named
+                  - /anonymous
+                  - /etc:/host:ro
+                  - {type: bind, source: ../../other, target: /other}
+            secrets: {token: {environment: TOKEN}}
+        """,
+    }
+    needs = needs_of(written(tmp_path, files))
+    required = dict.fromkeys(["INSIDE", "KEY", "MODEL", "NEEDED", "TOKEN"], False)
+    assert needs.variables == required | {"HANDED_ON": True, "BARE": True}
+    assert needs.host_paths == ["/etc", "../../other"]
+
+
+def test_content_follows_a_link_that_stands_for_a_part(tmp_path):
+    task, shared = Path(written(tmp_path / "task", {})), Path(written(tmp_path / "shared", {}))
+    (task / "environment").symlink_to(shared)
+    (task / "loop").symlink_to(".")
+    before = content_of(str(task))
+    os.utime(shared / "task.toml", (0, 0))
+    assert content_of(str(task)) == before
+    (shared / "task.toml").write_text("#")
+    assert content_of(str(task)) != before
+
+
+def test_choosing_tasks(tmp_path):
+    for name in ("b", "a", "capital", ".hidden"):
+        written(tmp_path / name, {})
+    (tmp_path / "notes").mkdir()
+    assert list(chosen_tasks(str(tmp_path), None, None)) == ["a", "b", "capital"]
+    assert list(chosen_tasks(str(tmp_path), ["capital", "b"], 1)) == ["b"]
+    assert list(chosen_tasks(str(tmp_path / "a"), None, None)) == ["a"]
+    with pytest.raises(VerifyError, match=r"no task 'capitol'\. One is 'capital'"):
+        chosen_tasks(str(tmp_path), ["capitol"], None)
+    with pytest.raises(VerifyError, match="there is no task here"):
+        chosen_tasks(str(tmp_path / "notes"), None, None)
+
+
+def test_without_harbor_or_an_engine_it_says_what_to_install(tmp_path, monkeypatch):
+    task = written(tmp_path / "task", {})
+    monkeypatch.setenv("PATH", str(tmp_path))
+    find = metadata.version
+    monkeypatch.setattr(metadata, "version", lambda name: find(f"no-{name}"))
+    with pytest.raises(VerifyError, match=r"Harbor is not installed.*\[harbor\]"):
+        verify(task)
+    monkeypatch.setattr(metadata, "version", lambda _: "1")
+    with pytest.raises(VerifyError, match=r"no docker or podman command\. Install and start"):
+        verify(task)
