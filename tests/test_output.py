@@ -186,3 +186,20 @@ def test_the_rows_can_not_be_attached(tmp_path):
     data = write(tmp_path / "data", {"rows.jsonl": '{"task_id": "a", "q": "rows.jsonl"}'})
     with pytest.raises(taskmint.ParameterizedError, match="every row's answer"):
         taskmint.render(folder, tmp_path / "out", rows=data / "rows.jsonl", files=data)
+
+
+@pytest.mark.parametrize("added", ["", "# Mine\n"])
+def test_an_output_as_gym_leaves_it_is_adopted_if_it_is_untouched(tmp_path, added):
+    files = {"dataset.toml": MANIFEST, "missing_reward.py": "pass\n"}
+    folder, out = template(tmp_path / "t", files), tmp_path / "out"
+    taskmint.render(folder, out)
+    rendered = contents(out)
+    assert [path for path in rendered if "missing_reward" in path] == ["missing_reward.py"]
+    shutil.rmtree(out / ".fs-install")
+    write(out, {"dataset.toml": MANIFEST + added})
+    if added:
+        with pytest.raises(taskmint.ConflictError, match=r"dataset\.toml: is in the way"):
+            taskmint.render(folder, out)
+    else:
+        report = taskmint.render(folder, out)
+        assert (report.unchanged, report.saved, contents(out)) == (("a", "b"), (), rendered)

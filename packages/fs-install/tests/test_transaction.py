@@ -1,11 +1,12 @@
 """An install that its caller drives."""
 
 import hashlib
+from contextlib import nullcontext
 
 import pytest
 from folders import read
 
-from fs_install import InstallError, transaction
+from fs_install import ConflictError, InstallError, transaction
 
 
 def page(text):
@@ -138,3 +139,15 @@ def test_an_entry_whose_files_cant_be_taken_over_is_made_anew(tmp_path):
     (tmp_path / "link").hardlink_to(tmp_path / "out/a/own")
     put_or_reuse(tmp_path / "out", (("x", 0o644, b"1"), ("y", 0o644, b"1")))
     assert put_or_reuse(tmp_path / "out", (("x", 0o644, b"2"), ("y", 0o644, b"2")))[1] == ["a"]
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_an_adopted_entry_is_replaced_unless_it_changes(tmp_path, is_edited):
+    (tmp_path / "a").write_bytes(b"theirs")
+    with transaction(tmp_path) as out:
+        out.adopt(out.installed["a"])
+        (tmp_path / "a").write_bytes(b"edit" if is_edited else b"theirs")
+        out.put("a", [("", 0o644, b"ours")])
+        with pytest.raises(ConflictError) if is_edited else nullcontext():
+            assert out.commit().saved == ()
+    assert read(tmp_path) == {"a": b"edit" if is_edited else b"ours"}

@@ -1,8 +1,8 @@
+import dataclasses
 import enum
 import inspect
 import pickle
 
-import attrs
 import pytest
 
 import taskmint
@@ -22,7 +22,8 @@ def template(tmp_path):
 def test_gyms_constants():
     records = ("manifest.toml", "compose-images.json", "built-images.json")
     assert (taskmint.TASKS_FILE, taskmint.TEMPLATE_MARKER) == ("tasks.jsonl", ".template")
-    assert taskmint.DATASET_FILES == ("dataset.toml", "task_data.py", "verifier.py")
+    beside = ("dataset.toml", "task_data.py", "verifier.py", "missing_reward.py")
+    assert beside == taskmint.DATASET_FILES
     assert records == taskmint.RECORD_FILES
     assert ("tasks.jsonl", "README.md", *records) == taskmint.SKIPPED_FILES
     assert taskmint.MAX_TASK_ID_BYTES == 255
@@ -52,7 +53,7 @@ def test_gyms_signatures(name, parameters):
 def test_gyms_functions(template):
     (row,) = taskmint.read_rows(template)
     assert row == taskmint.TaskRow("17", {"q": "x"})
-    with pytest.raises(attrs.exceptions.FrozenInstanceError):
+    with pytest.raises(dataclasses.FrozenInstanceError):
         row.task_id = "b"
     assert taskmint.is_template_folder(template)
     assert not taskmint.is_template_folder(template.parent)
@@ -158,3 +159,8 @@ def test_integer_ids_and_string_subclasses_as_options(template, tmp_path):
     assert taskmint.render(template, tmp_path / "out", only=17, fields={names.q: 1}).created == (
         "17",
     )
+
+
+def test_a_task_row_is_a_dataclass():
+    row = dataclasses.replace(taskmint.TaskRow("a", {"q": 1}), task_id="b")
+    assert dataclasses.asdict(row) == {"task_id": "b", "task_data": {"q": 1}}

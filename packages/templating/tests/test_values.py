@@ -1,3 +1,4 @@
+import dataclasses
 import multiprocessing
 import pickle
 from concurrent.futures import ProcessPoolExecutor
@@ -62,3 +63,13 @@ def test_expand_is_lazy_and_calls_once_per_row_in_order():
     assert calls == [0]
     assert [result["b"] for result in results] == [1, 2]
     assert calls == [0, 1, 2]
+
+
+@pytest.mark.parametrize("module", ["interlens", "interlens.templating", "interlens_like"])
+def test_a_field_of_interlens_resolves_like_ours(module):
+    kind = dataclasses.make_dataclass("DatasetField", ["name"], frozen=True)
+    kind.__module__ = module
+    field, is_theirs = type("Subclass", (kind,), {})("n"), module != "interlens_like"
+    assert has_fields(["n = ", field]) == is_theirs
+    assert resolve(field, {"n": 7}) == (7 if is_theirs else field)
+    assert (resolve(("n = ", field), {"n": 7}) == "n = 7") == is_theirs

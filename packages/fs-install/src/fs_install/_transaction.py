@@ -20,6 +20,7 @@ from fs_install._record.inventory import Inventory
 from fs_install._record.litter import Litter
 from fs_install._record.paths import STATE_FOLDER
 from fs_install._record.state import StateFolder
+from fs_install._record.version import Version
 from fs_install._report import Progress, Report, Reporter
 from fs_install._stage.area import StagingArea
 from fs_install._stage.judge import Plan, judge
@@ -132,6 +133,11 @@ class Transaction:
         if is_settled := not self._wanted and self._inventory.is_all_made_from(key):
             self._wanted.update(self._inventory.record.keys)
         return is_settled
+
+    def adopt(self, entry: Entry) -> None:
+        """Count this version of a foreign entry as ours, so that it may be replaced or removed."""
+        self._check_open()
+        self._inventory.adopt(entry.name, Version(entry.layout.shape, entry.digests))
 
     def keep(self, names: Iterable[str]) -> None:
         """Leave these entries as they are, if they are not wanted."""

@@ -7,7 +7,7 @@ CONFIG_FILE = "task.toml"
 TASKS_FILE = "tasks.jsonl"
 MANIFEST_FILE = "dataset.toml"
 METRIC_FILE = "metric.py"
-DATASET_FILES = (MANIFEST_FILE, "task_data.py", "verifier.py")
+DATASET_FILES = (MANIFEST_FILE, "task_data.py", "verifier.py", "missing_reward.py")
 ROOT_FILES = (*DATASET_FILES, METRIC_FILE)
 """The files that go beside the tasks: Gym's, and Harbor's metric."""
 RECORD_FILES = ("manifest.toml", "compose-images.json", "built-images.json")

@@ -1,11 +1,10 @@
 """NeMo Gym's public functions that no package offers in just that form."""
 
 import os
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-
-import attrs
 
 import harbor_names
 from task_render import ParameterizedError, Problems, RowReader, StrPath, refusal
@@ -14,7 +13,7 @@ from taskmint._dataset import render
 _parse_task_toml = lru_cache(maxsize=64)(harbor_names.TaskToml.parse)
 
 
-@attrs.frozen
+@dataclass(frozen=True)  # As Gym's is, for callers that use `dataclasses` on it.
 class TaskRow:
     task_id: str
     task_data: dict[str, Any]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from hashlib import sha256
 
-from fs_install import Entry, Installed, InstallError, Layout
+from fs_install import Entry, Installed, InstallError, Layout, Transaction
 from harbor_names import (
     CONFIG_FILE,
     MANIFEST_FILE,
@@ -98,6 +98,16 @@ class Listing:
         recipe = recipe_for(paths, rules, self._template.folder)
         self._last = entry.layout, ignore_files, recipe
         return recipe
+
+
+def adopt_plain_manifest(template: Template, out: Transaction) -> None:
+    """Gym copies the template's manifest as it is, and replacing such a copy loses nothing."""
+    if template.manifest and MANIFEST_FILE in out.installed.foreign():
+        (ours,) = (file for file in template.sources if file.path == MANIFEST_FILE)
+        with suppress(InstallError):  # What can't be read is a conflict.
+            found = out.installed[MANIFEST_FILE]
+            if found.layout.files == ("",) and found.digests == sha256(ours.read()).digest():
+                out.adopt(found)
 
 
 def ignore_rules(files: Iterable[File]) -> IgnoreRules:

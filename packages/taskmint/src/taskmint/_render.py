@@ -5,7 +5,7 @@ from task_render import ParameterizedError, on_disk
 from taskmint._diff import Differ
 from taskmint._inputs import check_inputs_stay
 from taskmint._keys import Keys
-from taskmint._manifest import Listing
+from taskmint._manifest import Listing, adopt_plain_manifest
 from taskmint._output import POLICY, Subset, check_removals, files_beside
 from taskmint._recipe import Recipe
 from taskmint._report import OnProgress, Report, conflicts_as_text, report_of, with_estimate
@@ -49,6 +49,7 @@ def render_dataset(
             problems.raise_if_any()
             out.keep(staying := subset.staying())
             listing.add_kept(staying, out.installed, output)
+            adopt_plain_manifest(template, out)
             for file in listing.dataset_files():
                 put(file.path, [file._replace(path="")])  # The path "" is the entry itself.
         plan = out.plan()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from os import PathLike
 from typing import Any, Protocol, TypeAlias
 
@@ -27,6 +28,11 @@ class DatasetField:
     name: str
 
 
+class _InterlensField(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
 class _TString(Protocol):
     @property
     def interpolations(self) -> tuple[object, ...]: ...
@@ -34,6 +40,7 @@ class _TString(Protocol):
 
 TemplateValue: TypeAlias = (
     DatasetField
+    | _InterlensField
     | Callable[[dict[str, Any]], object]
     | _TString
     | Sequence[object]
@@ -50,9 +57,16 @@ def dataset_field(name: str) -> DatasetField:
     return DatasetField(name)
 
 
-def resolve(value: object, row: Mapping[str, Any]) -> Any:
+@lru_cache(maxsize=256)
+def _is_field(kind: type) -> bool:
+    """interlens's class is told by its name, so that interlens need not be imported."""
+    names = {(base.__module__.partition(".")[0], base.__name__) for base in kind.__mro__}
+    return issubclass(kind, DatasetField) or ("interlens", "DatasetField") in names
+
+
+def resolve(value: Any, row: Mapping[str, Any]) -> Any:
     """What `value` is for `row`. A `str` is never scanned for placeholders."""
-    if isinstance(value, DatasetField):
+    if _is_field(value.__class__):
         try:
             return row[value.name]
         except KeyError:
@@ -68,16 +82,16 @@ def resolve(value: object, row: Mapping[str, Any]) -> Any:
 
 def _interpolate(interpolation: Any, row: Mapping[str, Any]) -> str:
     value = interpolation.value
-    if isinstance(value, DatasetField):
+    if _is_field(value.__class__):
         value = resolve(value, row)
     if interpolation.conversion:
         value = _CONVERSIONS[interpolation.conversion](value)
     return format(value, interpolation.format_spec)
 
 
-def has_fields(value: object) -> bool:
+def has_fields(value: Any) -> bool:
     """Whether `value` may depend on the row."""
-    if isinstance(value, (DatasetField, *_T_STRING_TYPES)) or callable(value):
+    if _is_field(value.__class__) or isinstance(value, _T_STRING_TYPES) or callable(value):
         return True
     return isinstance(value, (tuple, list)) and any(map(has_fields, value))
 

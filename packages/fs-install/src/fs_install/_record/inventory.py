@@ -61,6 +61,10 @@ class Inventory:
             and not any(suspects() for suspects in dict.fromkeys(self._surveys.values()))
         )
 
+    def adopt(self, name: str, version: Version) -> None:
+        """As if an unfinished install had left it, so the next one knows it too after a kill."""
+        self.journal.setdefault(name, {}).setdefault(version, self.owner)
+
     def owned(self, name: str) -> list[Version]:
         """Every version that an install may have left there, the recorded one first."""
         versions = [self.recorded[name]] if name in self.recorded else []
