@@ -9,8 +9,10 @@ from harbor_names import (
     TaskToml,
     checked_task_id,
     collision_key,
+    host_references,
     is_harbor_name,
     is_record_file,
+    may_refer_to_host,
     task_name_for,
 )
 
@@ -119,3 +121,16 @@ def test_cutting_values_out_never_changes_what_toml_says():
             expected["task"]["name"] = "o/new"
         assert tomllib.loads(TaskToml.parse(text).named("new")[0]) == expected, text
     assert valid > 1000
+
+
+@pytest.mark.parametrize(
+    ("text", "refers"),
+    [
+        ('environment.env.A = "$HOME"', True),
+        ('[verifier."\\u0065nv"]\nA = "\\u0024{HOME}"', True),
+        ('[[environment.mcp_servers]]\nheaders = { A = "${HOME}" }', True),
+        ('[environment]\nworkdir = "$HOME"', False),
+    ],
+)
+def test_only_a_text_with_no_reference_to_the_host_goes_unparsed(text, refers):
+    assert may_refer_to_host(text) == any(host_references(tomllib.loads(text))) == refers
