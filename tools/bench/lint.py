@@ -20,6 +20,7 @@ TEST = (
 def usual(scratch: Path) -> None:
     """The instruction, the expected answer and the solution differ by row."""
     files = {"task.toml": f'[task]\nname = "a/b"\n{VERIFIER}', "tests/test.sh": TEST}
+    files["instruction.template.md"] = "{{ question }}\n"
     compare("usual", template(scratch / "t", 0, {**files}), {"question": ""})
 
 
