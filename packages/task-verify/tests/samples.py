@@ -311,6 +311,16 @@ SAMPLES: dict[str, Sample] = {
     ),
     # Processes
     "background-process": sample(solve=[f"{SERVE} &", AWAIT_SERVER], check=[CONNECT]),
+    "finds-no-process-of-ours": sample(
+        check=["test -z $(cat /proc/[0-9]*/cmdline | grep -a 'watche[r]\\|jo[b]')"]
+    ),
+    "knows-its-name": sample(solve=["getent hosts main"]),
+    "removes-tar": sample(toml=separate(), solve=["rm /usr/bin/tar"]),
+    "entrypoint-gets-expanded-values": entrypoint(
+        'echo "$GIVEN" > /tmp/entered',
+        toml=f'environment.env.GIVEN = "a$$b"\n{health("test -s /tmp/entered", 50)}',
+        check=["grep -Fx 'a$b' /tmp/entered"],
+    ),
     "large-output": sample(toml=health("seq 500000", 1), solve=[FLOOD], check=[FLOOD]),
     "reads-stdin": sample(solve=["test ! -t 0", same("cat", "")], check=[same("cat", "")]),
     "kills-its-parent": sample(solve=["echo 42 > /tmp/answer", "kill -9 $PPID"]),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -26,6 +27,7 @@ except VerifyError as error:
 
 LEFT_TO_HARBOR = {"compose", "entrypoint-fails", "no-bash", "no-tar"}
 LEFT_TO_HARBOR |= {"image-health-is-awaited", "image-unhealthy"}
+LEFT_TO_HARBOR |= {"entrypoint-gets-expanded-values", "removes-tar"}
 IMAGE = "task-verify-test-base"
 
 
@@ -290,8 +292,20 @@ def test_a_compose_task_may_mount_only_a_copy_of_itself():
 
     data = write(inside=mounting("./own"), outside=mounting("../../inside/environment/own"))
     report = verify(data)
-    assert causes(report) == {"outside": "the task mounts the host's ../../inside/environment/own"}
+    assert causes(report) == {"outside": "the task takes the host's ../../inside/environment/own"}
     assert Path(data, "inside/environment/own/file").exists()
+
+
+def test_no_task_is_blamed_for_an_engine_that_stops(tmp_path, monkeypatch):
+    real, marker = shutil.which(HOST.engine), tmp_path / "stopped"
+    (client := tmp_path / HOST.engine).write_text(
+        f'#!/bin/sh\n[ "$1" = build ] && touch {marker}\n'
+        f'[ -e {marker} ] && echo no daemon && exit 1\nexec {real} "$@"\n'
+    )
+    client.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    with pytest.raises(VerifyError, match="stopped answering: no daemon"):
+        verify(write(a=sample()))
 
 
 def test_an_unknown_environment_is_named_with_those_that_there_are():

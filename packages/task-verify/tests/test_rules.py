@@ -9,7 +9,7 @@ import pytest
 from task_verify import VerifyError, verify
 from task_verify import _judge as judge
 from task_verify._messages import Trial
-from task_verify._needs import needs_of
+from task_verify._needs.task import needs_of
 from task_verify._snapshot import content_of
 from task_verify._tasks import chosen_tasks
 
@@ -46,13 +46,14 @@ def test_the_images_that_a_task_starts_from(tmp_path):
     files = {
         "task.toml": '[verifier.environment]\ndocker_image = "grader:1"',
         "environment/Dockerfile": (
-            "ARG V=3\n# FROM no\nfrom --platform=linux/amd64 \\\n base:${V} as first\n"
+            "ARG N=base V=3\n# FROM no\nfrom --platform=linux/amd64 \\\n $N:${V} as first\n"
             "FROM first\nCOPY --from=tools:2 /a /a\nCOPY --from=0 /b /b\nFROM scratch\n"
         ),
-        "environment/docker-compose.yaml": "services: {db: {image: 'db:4'}}",
+        "environment/docker-compose.yaml": "services: {db: {image: '${DB:-db:4}'}, b: {build: b}}",
+        "environment/b/Dockerfile": "FROM $UNKNOWN",
         "steps/s/tests/Dockerfile": "FROM step",
     }
-    images = {"grader:1", "base:3", "tools:2", "db:4", "step"}
+    images = {"grader:1", "base:3", "tools:2", "db:4", "step", "$UNKNOWN"}
     assert needs_of(written(tmp_path, files)).images == images
 
 
@@ -84,6 +85,27 @@ def test_the_variables_and_paths_that_a_task_asks_for(tmp_path):
     required = dict.fromkeys(["INSIDE", "KEY", "MODEL", "NEEDED", "TOKEN"], False)
     assert needs.variables == required | {"HANDED_ON": True, "BARE": True}
     assert needs.host_paths == ["/etc", "../../other"]
+
+
+@pytest.mark.parametrize(
+    ("compose", "outside"),
+    [
+        ("services: {main: {volumes: ['${DATA:-/srv}:/data']}}", "${DATA:-/srv}"),
+        ("services: {main: {volumes: ['${CONTEXT_DIR}/data:/data']}}", None),
+        ("services: {main: {volumes: ['~/.ssh:/keys']}}", "~/.ssh"),
+        ("services: {main: {env_file: [{path: /srv/.env}]}}", "/srv/.env"),
+        ("services: {main: {build: ../..}}", "../.."),
+        ("services: {main: {extends: {file: more/base.yaml, service: a}}}", "/srv"),
+        ("include: [more/base.yaml, docker-compose.yaml]", "/srv"),
+        ("x: &x {volumes: ['/srv:/a']}\nservices: {main: {<<: [*x]}}", "/srv"),
+        ("secrets: {key: {file: /srv/key}}", "/srv/key"),
+        ("volumes: {v: {driver_opts: {o: bind, device: /srv}}}", "/srv"),
+    ],
+)
+def test_each_way_for_compose_to_a_path_of_the_host(tmp_path, compose, outside):
+    files = {"environment/more/base.yaml": "services: {a: {volumes: ['/srv:/a']}}"}
+    task = written(tmp_path, {"environment/docker-compose.yaml": compose, **files})
+    assert needs_of(task).host_paths == [outside] * bool(outside)
 
 
 def test_content_follows_a_link_that_stands_for_a_part(tmp_path):

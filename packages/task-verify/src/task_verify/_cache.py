@@ -3,7 +3,8 @@
 import os
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from task_verify._report import VerifyError
@@ -17,13 +18,18 @@ class Cache:
     def __init__(self) -> None:
         named = Path(os.environ.get("XDG_CACHE_HOME", ""))
         top = (named if named.is_absolute() else Path.home() / ".cache") / "taskmint" / "verify"
-        self._passes, self._logs = top / "passes", top / "logs"
-        try:
+        self._top, self._passes, self._logs = top, top / "passes", top / "logs"
+        with self.failing_as_verify_error():
             for folder in (self._passes, self._logs):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
+
+    @contextmanager
+    def failing_as_verify_error(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
-            fix = "Set XDG_CACHE_HOME to a folder that you can write to."
-            raise VerifyError(f"{error.filename}: {error.strerror}.", fix) from None
+            fix = "Set XDG_CACHE_HOME and TMPDIR to folders in which you can write, with room."
+            raise VerifyError(f"{error.filename or self._top}: {error.strerror}.", fix) from error
 
     def has_passed(self, key: str) -> bool:
         return (self._passes / key).exists()

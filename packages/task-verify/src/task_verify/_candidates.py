@@ -7,7 +7,8 @@ from hashlib import sha256
 import attrs
 
 from task_verify._host import Host
-from task_verify._needs import Needs, needs_of
+from task_verify._needs.record import Needs
+from task_verify._needs.task import needs_of
 from task_verify._snapshot import content_of, stamp_of
 
 _RULES = 1
@@ -25,7 +26,10 @@ class Candidate:
     def read(cls, folder: str) -> "Candidate":
         return cls(folder, stamp_of(folder), content_of(folder), needs_of(folder))
 
-    def is_unchanged(self) -> bool:
+    def can_be_remembered(self) -> bool:
+        """Not if it has changed since it was read, nor if one of its images is unknown."""
+        if any("$" in name for name in self.needs.images):
+            return False
         with suppress(OSError):
             return stamp_of(self.folder) == self.stamp and content_of(self.folder) == self.content
         return False

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from task_verify._messages import Trial
-from task_verify._needs import Needs
+from task_verify._needs.record import Needs
 from task_verify._report import Failure
 
 _NO_REWARD = (
@@ -46,6 +46,10 @@ _BY_MESSAGE = {
     "command timed out after": ("a command ran out of time", "Raise its timeout_sec."),
     '"bash": executable file not found': _NO_BASH,
     "`bash` not found": _NO_BASH,
+    "range of cpus is from": (
+        "the task asks for more cores than the engine has",
+        "Lower cpus under [environment], or run it elsewhere with --env.",
+    ),
     " build. return code:": _BUILD,
     "setup.sh exited with code": ("a step's setup.sh failed", "Correct it."),
 }
@@ -70,7 +74,7 @@ def refusal(
         return Failure(task, "", f"the task asks for the host's {', '.join(names)}", fix)
     if needs.host_paths and not may_mount:
         fix = "Move that into the task, or allow it by naming Harbor's environment: --env docker."
-        return Failure(task, "", f"the task mounts the host's {needs.host_paths[0]}", fix)
+        return Failure(task, "", f"the task takes the host's {needs.host_paths[0]}", fix)
     return None
 
 

@@ -52,14 +52,15 @@ def verify(
     keys = Keys(host, env or "", allowed, candidates.values())
     to_run = {t: c.folder for t, c in candidates.items() if all or not cache.has_passed(keys.of(c))}
     passed, total = list[str](), len(failed) + len(to_run)
-    with closing(verdicts(to_run, host, cache, env or "", jobs or _usual_jobs())) as ended:
+    ended = verdicts(to_run, host, cache, env or "", jobs or _usual_jobs())
+    with cache.failing_as_verify_error(), closing(ended):
         for verdict in ended:
             if isinstance(verdict, Failure):
                 failed.append(verdict)
                 cache.forget(keys.of(candidates[verdict.task]))
             elif verdict is not None:
                 passed.append(verdict)
-                if candidates[verdict].is_unchanged():
+                if candidates[verdict].can_be_remembered():
                     cache.remember(keys.after_run(candidates[verdict]))
             if progress:
                 progress(VerifyProgress(len(passed) + len(failed), total, tuple(failed)))

@@ -10,6 +10,7 @@ from contextlib import suppress
 from harbor.environments.factory import EnvironmentFactory
 from harbor.models.environment_type import EnvironmentType
 
+from task_verify._harbor.fast.client import call
 from task_verify._harbor.fast.networks import networks_of
 from task_verify._harbor.trial import run_trial
 from task_verify._messages import AGENTS, Order, Trial
@@ -50,12 +51,20 @@ def _preflight(env: str) -> VerifyError | None:
     return None
 
 
+async def _engine_trouble(engine: str) -> VerifyError | None:
+    """So that no task is blamed for an engine that has stopped."""
+    status, complaint = await call(engine, "ps", "--quiet", "--last=1") if engine else (0, "")
+    fix = "Start it again. The passes so far are kept."
+    return VerifyError(f"{engine} stopped answering: {complaint.strip()}", fix) if status else None
+
+
 async def _run_all(order: Order, answer: Answer, orders: int) -> None:
     waiting = enumerate((task, agent) for task in order.tasks for agent in AGENTS)
 
     async def work() -> None:
         for number, (task, agent) in waiting:
-            answer(await run_trial(order, task, agent, number))
+            trial = await run_trial(order, task, agent, number)
+            answer((trial.error and await _engine_trouble(order.engine)) or trial)
 
     workers = [asyncio.create_task(work()) for _ in range(order.jobs)]
     loop = asyncio.get_running_loop()

@@ -13,9 +13,9 @@ from harbor.trial.trial import Trial as HarborTrial
 
 from task_verify._harbor.contained import CONTAINED
 from task_verify._harbor.fast.environment import FastEnvironment
-from task_verify._harbor.fast.shell import UnfitError
+from task_verify._harbor.fast.unfit import reasons_to_give_up
 from task_verify._messages import Agent, Order, Trial
-from task_verify._needs import COMPOSE_FILE, build_contexts
+from task_verify._needs.task import COMPOSE_FILE, build_contexts
 
 
 async def run_trial(order: Order, task: str, agent: Agent, number: int) -> Trial:
@@ -24,8 +24,9 @@ async def run_trial(order: Order, task: str, agent: Agent, number: int) -> Trial
     if not order.env:
         fast = _import_path(FastEnvironment)
         environment = EnvironmentConfig(import_path=fast, kwargs={"engine": order.engine})
-        trial = await _run(task, agent, source, folder, environment)
-        if trial.error != UnfitError.__name__:
+        with reasons_to_give_up() as reasons:
+            trial = await _run(task, agent, source, folder, environment)
+        if not reasons:
             return trial
         shutil.rmtree(folder, ignore_errors=True)
     if not order.engine:
@@ -60,7 +61,6 @@ async def _run(
         )
     rewards = dict((result.verifier_result and result.verifier_result.rewards) or {})
     errors = [(e.exception_type, e.exception_message) for e in result.recorded_exceptions()]
-    errors.sort(key=lambda error: error[0] != UnfitError.__name__)
     kind, message = errors[0] if errors else ("", "")
     return Trial(task, agent, str(folder), rewards, kind, message, is_fast)
 

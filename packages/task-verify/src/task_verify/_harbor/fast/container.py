@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from task_verify._harbor.fast.client import Output, call, run_command
 from task_verify._harbor.fast.images import Image
-from task_verify._harbor.fast.shell import Shell, UnfitError
+from task_verify._harbor.fast.shell import Shell
+from task_verify._harbor.fast.unfit import UnfitError
 
 _ROOT = {"", "root", "0", "root:root", "0:0"}
 _SECONDS_TO_END = 10

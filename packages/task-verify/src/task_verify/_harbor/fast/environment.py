@@ -3,7 +3,7 @@
 import asyncio
 import os
 import posixpath
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
 from shlex import quote
 from typing import Any
@@ -21,7 +21,7 @@ from task_verify._harbor.fast import transfer
 from task_verify._harbor.fast.container import Container
 from task_verify._harbor.fast.images import images_of
 from task_verify._harbor.fast.networks import networks_of
-from task_verify._harbor.fast.shell import UnfitError
+from task_verify._harbor.fast.unfit import UnfitError
 
 _SECONDS_THAT_HARBOR_TAKES = 1
 """About the least between two phases of a trial in its own environment."""
@@ -70,6 +70,8 @@ class _Piped(BaseEnvironment):
         image = await self._stack.enter_async_context(in_use)
         if image.has_health_check:
             raise UnfitError("Compose waits for an image's HEALTHCHECK")
+        if image.has_entrypoint and any("$" in value for value in self._startup_env().values()):
+            raise UnfitError("Compose expands a $ in the variables that an entrypoint gets")
         networks, is_off = networks_of(self._engine), self._network_disabled
         network = await self._stack.enter_async_context(
             networks.borrow(image, self.session_id, is_off=is_off)
@@ -90,9 +92,8 @@ class _Piped(BaseEnvironment):
 
     async def pause_for_new_processes(self) -> None:
         """A server that a task starts and doesn't wait for gets the time that Harbor gives it."""
-        with suppress(UnfitError):  # The container has ended, which the next command will tell.
-            known, self._processes = self._processes, await self._container.processes()
-            await asyncio.sleep(_SECONDS_THAT_HARBOR_TAKES if self._processes - known else 0)
+        known, self._processes = self._processes, await self._container.processes()
+        await asyncio.sleep(_SECONDS_THAT_HARBOR_TAKES if self._processes - known else 0)
 
     async def exec(
         self,

@@ -11,7 +11,6 @@ import attrs
 from harbor.environments.base import SandboxBuildFailedError
 
 from task_verify._harbor.fast.client import call
-from task_verify._harbor.fast.shell import UnfitError
 from task_verify._snapshot import content_of, stamp_of
 
 _REPOSITORY = "task-verify"
@@ -74,7 +73,7 @@ class Images:
     async def _inspect(self, name: str) -> Image | Exception:
         status, text = await call(self._engine, "image", "inspect", "--", name, with_errors=False)
         if status:
-            return UnfitError(f"the engine has no image {name}")
+            return ImageNotFoundError(f"the engine has no image {name}")
         (facts,) = json.loads(text)
         config = facts.get("Config") or {}
         check = (config.get("Healthcheck") or facts.get("Healthcheck") or {}).get("Test")

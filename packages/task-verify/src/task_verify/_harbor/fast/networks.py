@@ -60,7 +60,8 @@ class Networks:
         await asyncio.gather(*(shell.wait() for shell in shells))
 
     async def _start(self, image: Image, name: str, is_off: bool) -> _Holder:
-        options = ["--entrypoint=", "--no-healthcheck", *["--network=none"] * is_off]
+        # Under Compose, a task's container answers to the name `main`.
+        options = ["--entrypoint=", "--network=none" if is_off else "--add-host=main:127.0.0.1"]
         shell = await Shell.open([*run_command(self._engine, name), "-i", *options, image.id])
         return _Holder(name, shell, await _traces(shell))
 

@@ -11,6 +11,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import IO, cast
 
+from task_verify._harbor.fast.unfit import UnfitError
+
 _CHUNK_BYTES = 1 << 18
 _TASKS_OUTPUT, _OWN_OUTPUT = 1, 2
 _LONGEST_ENDING = 40
@@ -32,13 +34,9 @@ for_task() {
   return $_status
 }
 while IFS= read -r -d '' _request; do
-  if [[ $_request == "$1"* ]]; then eval "${_request:${#1}}"; fi
-done
+  if [[ $_request == "$_word"* ]]; then eval "${_request:${#_word}}"; fi
+done; exit
 """
-
-
-class UnfitError(Exception):
-    """The fast environment can't run this task as Harbor's own would."""
 
 
 class Shell(asyncio.SubprocessProtocol):
@@ -57,8 +55,9 @@ class Shell(asyncio.SubprocessProtocol):
         """`client` runs further words in the container, with its input attached."""
         shell = cls()
         # With -p, bash doesn't run the image's BASH_ENV. The bash of each command will.
-        command = [*client, "bash", "-pc", _LOOP, "shell", shell._word]
-        await asyncio.get_running_loop().subprocess_exec(lambda: shell, *command)
+        await asyncio.get_running_loop().subprocess_exec(lambda: shell, *client, "bash", "-p")
+        # Not as an argument, whose words a test would find among those of running processes.
+        shell._input.write(f"_word={shell._word}{_LOOP}".encode())
         complaint = bytearray()
         try:
             if await shell.run(":", complaint.extend):

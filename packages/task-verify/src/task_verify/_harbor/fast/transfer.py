@@ -11,9 +11,11 @@ from typing import IO
 
 from task_verify._harbor.fast.client import Output
 from task_verify._harbor.fast.shell import Shell
+from task_verify._harbor.fast.unfit import UnfitError
 
 _MOST_BYTES_IN_MEMORY = 1 << 22
 _TAR = "TAR_OPTIONS= tar"
+_ABSENT = 44  # No status of tar or bash.
 _CHANGED_WHILE_READ = 1  # GNU tar's status. The archive is whole all the same.
 
 
@@ -25,8 +27,8 @@ async def upload(shell: Shell, sources: dict[str, Path], folder: str, mode: int 
         archive.seek(0)
         make = f"[[ -d {folder} ]] || mkdir -p -m {stat.S_IMODE(mode):o} {folder}"
         script = f"{{ {make}; head -c {size} | {_TAR} -xpf - -C {folder}; }} 2>&1"
-        if await shell.run(script, output.add, archive):
-            raise RuntimeError(f"could not copy into {folder}: {output.text}")
+        if await shell.run(script, output.add, archive):  # The task may have removed `tar`.
+            raise UnfitError(f"could not copy into {folder}: {output.text}")
 
 
 async def download(shell: Shell, folder: str, name: str, target: Path) -> None:
@@ -34,9 +36,11 @@ async def download(shell: Shell, folder: str, name: str, target: Path) -> None:
     with SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as archive:
         folder, member = quote(posixpath.join("/", folder)), quote(f"./{name}")
         exists = f"[[ -e {folder}/{member} || -L {folder}/{member} ]]"
-        script = f"if {exists}; then {_TAR} -cf - -C {folder} {member}; else (exit 2); fi"
-        if await shell.run(script, archive.write) > _CHANGED_WHILE_READ:
-            raise RuntimeError(f"could not copy {name} from {folder}")
+        script = f"if {exists}; then {_TAR} -cf - -C {folder} {member}; else (exit {_ABSENT}); fi"
+        if (status := await shell.run(script, archive.write)) == _ABSENT:
+            raise RuntimeError(f"there is no {name} in {folder}")
+        if status > _CHANGED_WHILE_READ:
+            raise UnfitError(f"could not copy {name} from {folder}")
         archive.seek(0)
         await asyncio.to_thread(_unpack, archive, name, target)
 

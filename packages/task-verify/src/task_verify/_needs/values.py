@@ -1,0 +1,29 @@
+"""The values in a parsed file, and the references to variables in them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+Keys = tuple[Any, ...]
+# `$$` is a dollar. A name that `:-` or `-` follows has a default.
+_REFERENCE = re.compile(r"\$(?:\$|(\w+)|\{([^}:?+-]+)(:?-)?)")
+_SIMPLE_REFERENCE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?-([^$}]*))?\})")
+
+
+def filled(text: str, values: Mapping[str, str]) -> str:
+    """A reference that has neither a value nor a default stays."""
+    return _SIMPLE_REFERENCE.sub(lambda m: values.get(m[1] or m[2]) or m[3] or m[0], text)
+
+
+def references(text: str) -> Iterator[tuple[str, bool]]:
+    for bare, braced, default in _REFERENCE.findall(text):
+        if (name := bare or braced) and not name[0].isdigit():
+            yield name, bool(default)
+
+
+def leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    if isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(child, (*keys, key))
+    elif value is not None:
+        yield keys, value
