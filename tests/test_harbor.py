@@ -153,7 +153,7 @@ def test_bazel_builds_what_a_render_gives(name, tmp_path):
 @pytest.mark.parametrize("name", ["from_attributes", "from_script"])
 def test_bazel_passes_on_each_attribute(name):
     built = contents(DOCS / name)
-    assert built["menu-1/instruction.md"].decode() == "What does a café cost?\n"
+    assert built["menu-1/instruction.md"].decode().startswith("What does a café cost? See")
     assert built["menu-1/environment/menu.txt"].decode() == "café: 3\n"
 
 

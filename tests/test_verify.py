@@ -58,6 +58,13 @@ def test_an_example_passes(name, tmp_path):
 
 
 @needs_engine
+def test_the_example_for_bazel_passes(tmp_path):
+    source = real_copy(EXAMPLES / "bazel", tmp_path / "source")
+    subprocess.run([sys.executable, source / "render.py", source / "rows.csv", "out"], check=True)
+    assert taskmint.verify("out").passed == ("menu-1",)
+
+
+@needs_engine
 def test_an_adapter_verifies_the_tasks_that_it_wrote(tmp_path):
     path = os.pathsep.join([str(real_copy(EXAMPLES / "adapter/src", tmp_path / "src")), *sys.path])
 
