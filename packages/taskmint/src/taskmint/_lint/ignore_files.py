@@ -1,4 +1,4 @@
-"""Ignore files that can't be read, or that would publish a task without its tests or solution."""
+"""Ignore files that can't be read, or that would publish a task without what it needs to run."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,10 @@ from taskmint._lint.task import Finding, RenderedTask
 from taskmint._manifest import IgnoreRules, ignore_rules, recipe_for
 
 _GITIGNORE = ".gitignore"
-_NEEDED = re.compile(r"(?:steps/[^/]+/)?(?:tests|solution)/")
+_NEEDED = re.compile(
+    r"(?:steps/[^/]+/)?(?:tests/|solution/|instruction\.md$)|task\.toml$"
+    r"|environment/(?:Dockerfile|docker-compose\.yaml)$"
+)
 
 
 def ignore_findings(task: RenderedTask) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from taskmint._lint.task import Finding, RenderedTask
 
 # A template's line that is meant as a canary: a comment or a GUID that says so, or such a field.
-_MEANT_AS_CANARY = re.compile(r"(?i)<!--.*canary|canary.*guid|\{\{[^}]*canary")
+_MEANT_AS_CANARY = re.compile(r"(?i)<!--.*canary|canary\W+guid\b|\{\{\s*canary\b")
 
 
 def instruction_findings(

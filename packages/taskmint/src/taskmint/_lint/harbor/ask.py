@@ -17,6 +17,7 @@ from taskmint._lint.harbor.likeness import likeness_of, settings_likeness
 from taskmint._lint.harbor.manifest import dataset_rules, manifest_findings
 from taskmint._lint.harbor.scratch import COMPOSE, Scratch, is_read
 from taskmint._lint.harbor.settings import Invalid, chosen_rules, task_config
+from taskmint._lint.layout import missing_files
 from taskmint._lint.task import GYM_VERIFIER, TEST_SCRIPT, Finding, RenderedTask
 
 _MOST_REMEMBERED = 4096
@@ -57,6 +58,7 @@ class Harbor:
         settings, files = self._settings_of(task), task.files
         found = [from_model(task, item, _SKIPPED) for item in settings.invalid]
         found += [from_model(task, item, "Harbor's lint fails.") for item in settings.invalid_rules]
+        found += missing_files(task) if settings.invalid else ()  # Harbor stops short of those.
         if any(not item.kind for item in settings.invalid):
             return found  # Harbor's model crashed, and so would its lint.
         if task.has_only_gym_verifier:

@@ -8,7 +8,7 @@ from harbor_names import CONFIG_FILE
 from task_render import Fault, Problem
 from taskmint._lint.harbor.keys import Keys, line_of
 from taskmint._lint.harbor.settings import Invalid
-from taskmint._lint.task import Finding, RenderedTask
+from taskmint._lint.task import Finding, RenderedTask, table
 
 ERRORS = frozenset({"invalid-task-config", "unknown-config-field", "invalid-task-files"})
 _SETTING = re.compile(r"Unknown field ['\"](.*?)['\"];|([\w.\[\]]+): ")
@@ -32,6 +32,9 @@ def from_lint(task: RenderedTask, folder: Path, found: Any) -> Finding:
         fix = f'{fix} To allow this, put "{rule}" in ignore under [metadata.harbor.lint].'.lstrip()
     named = _SETTING.match(found.message)
     setting = (named[1] or named[2] or "") if named else _SETTING_OF_RULE.get(rule, "")
+    if rule == "shared-verifier":
+        modes = [table(step, "verifier").get("environment_mode") for step in task.steps.values()]
+        setting = f"steps[{modes.index('shared')}].{setting}" if "shared" in modes else setting
     if path == CONFIG_FILE:
         line = line_of(task.text(path), _keys(setting))
     finding = task.finding(path, f"{what.rstrip('.')} ({rule}).", fix, line, is_error=is_error)

@@ -1,10 +1,17 @@
 """The line on which a TOML text sets a key."""
 
+import re
 import tomllib
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 Keys = Sequence[str | int]
+# The four kinds of string, a comment, a bracket or a line's end.
+_TOKEN = re.compile(
+    r'"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+"{3,5}|"(?:[^"\\]++|\\.)*+"|'
+    r"'''(?:[^']++|'(?!''))*+'{3,5}|'[^']*+'|#[^\n]*+|[][{}\n]"
+)
 
 
 def existing(document: Any, keys: Keys) -> Keys:
@@ -25,13 +32,19 @@ def line_of(text: str, keys: Keys) -> int | None:
     """
     if not (keys := existing(tomllib.loads(text), keys)):
         return None
-    lines, first = text.splitlines(keepends=True), 1
-    for last in range(1, len(lines)):
-        try:
-            start = tomllib.loads("".join(lines[:last]))
-        except tomllib.TOMLDecodeError:
-            continue  # It ends inside a value.
-        if existing(start, keys) == keys:
-            break
-        first = last + 1
-    return first
+    ends = list(_statement_ends(text))
+
+    def has_keys(end: int) -> bool:
+        return existing(tomllib.loads(text[:end]), keys) == keys
+
+    before = bisect_left(ends, True, key=has_keys)
+    return len(text[: ends[before - 1] if before else 0].splitlines()) + 1
+
+
+def _statement_ends(text: str) -> Iterator[int]:
+    """Where each line ends that doesn't end inside a value."""
+    depth = 0
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if token[0] == "\n" and not depth:
+            yield token.end()

@@ -3,6 +3,8 @@
 import copy
 import warnings
 from collections.abc import Callable, Mapping
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 from harbor.lint.models import LintConfig
@@ -27,11 +29,26 @@ class Invalid(NamedTuple):
 
 def task_config(settings: Mapping[str, Any]) -> tuple[Any, list[Invalid]]:
     """Harbor's `TaskConfig`, or None and what is invalid."""
-    return validated(TaskConfig.model_validate, settings)
+    config, invalid = validated(TaskConfig.model_validate, settings)
+    return config, [_narrowed(item, settings) for item in invalid]
+
+
+def _narrowed(item: Invalid, settings: Any) -> Invalid:
+    """A check of a whole table names no key, so find the one without which it would pass."""
+    whole = reduce(getitem, item.keys, settings) if item.kind == "value_error" else None
+    for key in whole if isinstance(whole, dict) else ():
+        without: Any = copy.deepcopy(settings)
+        del reduce(getitem, item.keys, without)[key]
+        remaining = validated(TaskConfig.model_validate, without)[1]
+        if not any(other.why == item.why or other.kind == "missing" for other in remaining):
+            return _narrowed(item._replace(keys=(*item.keys, key)), settings)
+    return item
 
 
 def chosen_rules(rules: set[Any], settings: Mapping[str, Any]) -> tuple[set[Any], list[Invalid]]:
     """`rules`, changed as `[metadata.harbor.lint]` asks."""
+    if not isinstance(table(settings, _LINT[0]).get(_LINT[1], {}), dict):
+        return rules, [Invalid(_LINT[:2], "it must be a table", "dict_type")]
     given = table(settings, *_LINT[:-1]).get(_LINT[-1], {})
     if given == {}:
         return rules, []
