@@ -69,14 +69,17 @@ def test_wheels_carry_their_version_readme_and_type_markers(folder):
         metadata = wheel.read(next(name for name in names if name.endswith("/METADATA"))).decode()
     assert f"\nVersion: {taskmint.__version__}\n" in metadata
     assert (PROJECT / folder / "README.md").read_text() in metadata
-    assert sum(name.endswith("/py.typed") for name in names) == (len(PACKAGES) if folder == "." else 1)
+    assert sum(name.endswith("/py.typed") for name in names) == (
+        len(PACKAGES) if folder == "." else 1
+    )
 
 
-def test_the_bundle_declares_exactly_what_its_packages_do():
+@pytest.mark.parametrize("extra", [None, "harbor", "parquet"])
+def test_the_bundle_declares_exactly_what_its_packages_do(extra):
     def dependencies(folder):
-        return tomllib.loads((PROJECT / folder / "pyproject.toml").read_text())["project"][
-            "dependencies"
-        ]
+        project = tomllib.loads((PROJECT / folder / "pyproject.toml").read_text())["project"]
+        extras = project.get("optional-dependencies", {})
+        return extras.get(extra, []) if extra else project["dependencies"]
 
     needed = {line for name in PACKAGES for line in dependencies(f"packages/{name}")}
     assert set(dependencies(".")) == {line for line in needed if not line.startswith("taskmint-")}

@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,6 +17,21 @@ NO_FOLDER = -1
 """In place of the descriptor of a folder that does not exist. Any use of it fails."""
 _POLL_SECONDS = 0.01
 _NO_SIBLING_POSSIBLE = frozenset({errno.EACCES, errno.EPERM, errno.EROFS, errno.ENAMETOOLONG})
+
+
+def _prepare_lock_file(path: str) -> int:
+    """Create it if need be, and give its mode. Left to itself, filelock 3.20 would set 0o644,
+    whatever the umask, and so shut out the other users of a shared folder."""
+    with suppress(FileExistsError):
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666))
+    descriptor = os.open(path, os.O_RDWR | os.O_NOFOLLOW)
+    try:
+        # This fails on a file system without flock. There filelock would turn to another kind of
+        # lock, which takes the file's mere presence to mean "in use", and would wait for ever.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        return stat.S_IMODE(os.fstat(descriptor).st_mode)
+    finally:
+        os.close(descriptor)
 
 
 class Turn:
@@ -64,18 +80,17 @@ class Turn:
         import filelock
 
         parent, name = os.path.split(self._folder)
-        lock = filelock.FileLock(
-            os.path.join(parent, f".{name}.lock"), fallback_to_soft=False, preserve_lock_file=True
-        )
-        while True:
-            try:
-                stack.enter_context(lock.acquire(blocking=False))
-                return
-            except filelock.Timeout:
-                self._pause()
-            except OSError as error:
-                if error.errno in _NO_SIBLING_POSSIBLE:
+        path = os.path.join(parent, f".{name}.lock")
+        try:
+            lock = filelock.FileLock(path, mode=_prepare_lock_file(path))
+            while True:
+                try:
+                    stack.enter_context(lock.acquire(blocking=False))
                     return
+                except filelock.Timeout:
+                    self._pause()
+        except OSError as error:
+            if error.errno not in _NO_SIBLING_POSSIBLE:
                 raise
 
     def _lock_folder(self, stack: ExitStack, mode: int) -> int:
