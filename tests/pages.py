@@ -24,16 +24,22 @@ def offline_environment(python, tools):
         "PIP_CONFIG_FILE": os.devnull,
         "PIP_NO_INDEX": "1",
         "PIP_NO_CACHE_DIR": "1",
-        "PIP_FIND_LINKS": str(PROJECT.parent / "wheelhouse/wheels"),
+        "PIP_FIND_LINKS": str(PROJECT.parent / "taskmint_wheelhouse/wheels"),
     }
 
 
 def run_page(page, folder, python=sys.executable, *, has_engine=False):
     """Gives the number of blocks that it ran."""
     environment = offline_environment(python, folder.with_name("programs"))
+    available = {"engine"} if has_engine else set()
+    return run_blocks(page.read_text(), folder, environment, available)
+
+
+def run_blocks(text, folder, environment, available):
+    """Leaves out the blocks that are marked as needing what is not `available`."""
     printed, ran = "", 0
-    for language, options, body in FENCE.findall(page.read_text()):
-        if "engine" in options.split() and not has_engine:
+    for language, options, body in FENCE.findall(text):
+        if set(options.split()) & ({"bazel", "engine"} - available):
             continue
         if title := re.search('title="(.*)"', options):
             write(folder, {title[1]: body})

@@ -1,6 +1,6 @@
 """Small Python rules. They use no toolchain resolution, so Bazel fetches nothing for them."""
 
-load(":versions.bzl", "PYTHONS")
+load(":versions.bzl", "ENVIRONMENTS", "PYTHONS")
 
 PyLibInfo = provider("Transitive files and import roots.", fields = ["files", "imports"])
 InterpreterInfo = provider("A pinned interpreter.", fields = ["executable", "stamp", "version"])
@@ -29,9 +29,12 @@ def _collect(ctx, imports = []):
         imports = depset(imports, transitive = [dep.imports for dep in deps]),
     )
 
+def _join(*parts):
+    return "/".join([part for part in parts if part]) or "."
+
 def _py_library(ctx):
     repo = "../" + ctx.label.workspace_name if ctx.label.workspace_name else ""
-    imports = ["/".join([part for part in (repo, ctx.label.package, path) if part]) for path in ctx.attr.imports]
+    imports = [_join(repo, ctx.label.package, path) for path in ctx.attr.imports]
     return [DefaultInfo(files = depset(ctx.files.srcs)), _collect(ctx, imports)]
 
 py_library = rule(
@@ -46,27 +49,32 @@ py_library = rule(
 def _py_executable(ctx):
     info = _collect(ctx)
     python = ctx.attr._interpreter[0][InterpreterInfo]
+    if ctx.file.main and ctx.attr.command:
+        fail("give main or command, not both")
+    words = ['"$runfiles/%s"' % ctx.file.main.short_path] if ctx.file.main else []
+    words += ["-m"] + ctx.attr.command if ctx.attr.command else []
     launcher = ctx.actions.declare_file(ctx.label.name + ".sh")
     ctx.actions.expand_template(
         template = ctx.file._launcher,
         output = launcher,
         is_executable = True,
         substitutions = {
-            "%args%": " ".join((["-m"] if ctx.attr.command else []) + ctx.attr.command),
+            "%args%": " ".join(words),
             "%imports%": " ".join(info.imports.to_list()),
             "%python%": python.executable.short_path,
             "%version%": python.version,
             "%workspace%": ctx.workspace_name,
         },
     )
-    return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles([python.executable, python.stamp], info.files))]
+    return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles([python.executable, python.stamp] + ctx.files.main, info.files))]
 
 _EXECUTABLE_ATTRS = {
-    "command": attr.string_list(doc = "Shell words that follow `python -m`. Without any, it is plain `python`."),
+    "command": attr.string_list(doc = "Shell words that follow `python -m`. Without these or `main`, it is plain `python`."),
     "deps": attr.label_list(providers = [PyLibInfo], cfg = _select_python),
-    "python": attr.string(default = PYTHONS[0], values = PYTHONS),
+    "main": attr.label(doc = "A script to run.", allow_single_file = [".py"]),
+    "python": attr.string(default = PYTHONS[0], values = ENVIRONMENTS),
     "srcs": attr.label_list(allow_files = True),
-    "_interpreter": attr.label(default = "@pypi//:_interpreter", cfg = _select_python),
+    "_interpreter": attr.label(default = "@taskmint_pypi//:_interpreter", cfg = _select_python),
     "_launcher": attr.label(default = ":launcher.sh.tpl", allow_single_file = True),
 }
 
@@ -82,7 +90,7 @@ def _py_wheel(ctx):
             tmp=$(mktemp -d); trap 'rm -rf "$tmp"' EXIT
             tar -chf - "$@" | tar -xf - -C "$tmp"; cd "$tmp/$pkg"
             "$root/$tool" build -t wheel -d "$root/$out" >/dev/null""",
-        arguments = [ctx.executable._hatchling.path, out.path, ctx.label.package or "."] + [f.path for f in ctx.files.srcs],
+        arguments = [ctx.executable._hatchling.path, out.path, _join(ctx.label.workspace_root, ctx.label.package)] + [f.path for f in ctx.files.srcs],
         inputs = ctx.files.srcs,
         tools = [ctx.attr._hatchling[DefaultInfo].files_to_run],
         outputs = [out],
@@ -99,7 +107,7 @@ py_wheel = rule(
     },
 )
 
-def pytest_test(name, srcs, deps = [], data = [], pythons = PYTHONS, size = "medium", **kwargs):
+def pytest_test(name, srcs, deps = [], data = [], pythons = PYTHONS, size = "medium", not_with_lowest = None, **kwargs):
     """One pytest target per interpreter, and a suite called `name` that runs them all.
 
     Args:
@@ -109,16 +117,18 @@ def pytest_test(name, srcs, deps = [], data = [], pythons = PYTHONS, size = "med
       data: other files that they read.
       pythons: the interpreters.
       size: Bazel's test size.
+      not_with_lowest: part of the names of the tests that the `lowest` environment leaves out.
       **kwargs: passed to each test target.
     """
     for python in pythons:
-        runnable = [src for src in srcs if python != "py311" or not src.endswith("test_tstrings.py")]
+        runnable = [src for src in srcs if python == "py314" or not src.endswith("test_tstrings.py")]
+        chosen = ["-k", "'not %s'" % not_with_lowest] if python == "lowest" and not_with_lowest else []
         py_test(
             name = "%s_%s" % (name, python),
             srcs = runnable + data + ["//:pyproject.toml"],
-            deps = deps + ["@pypi//:pytest"],
+            deps = deps + ["@taskmint_pypi//:pytest"],
             python = python,
-            command = ["pytest", "-c", "pyproject.toml", "-p", "no:cacheprovider", '--junitxml="$XML_OUTPUT_FILE"'] +
+            command = ["pytest", "-c", "pyproject.toml", "-p", "no:cacheprovider", '--junitxml="$XML_OUTPUT_FILE"'] + chosen +
                       [native.package_name() + "/" + src for src in runnable],
             size = size,
             **kwargs
@@ -137,12 +147,12 @@ def ruff_test(name):
         py_test(
             name = target,
             srcs = srcs + ["//:pyproject.toml"],
-            deps = ["@pypi//:ruff"],
+            deps = ["@taskmint_pypi//:ruff"],
             command = ["ruff"] + command + ["--no-cache"] + [native.package_name() + "/" + src for src in srcs],
             size = "small",
         )
 
-def py_package(name, used_by, deps = [], test_deps = [], type_deps = [], own_tests = []):
+def py_package(name, used_by, deps = [], test_deps = [], type_deps = [], own_tests = [], not_with_lowest = None):
     """The standard targets of packages/<name>: library, test, mypy, ruff and wheel.
 
     Args:
@@ -152,6 +162,7 @@ def py_package(name, used_by, deps = [], test_deps = [], type_deps = [], own_tes
       test_deps: what only its tests import.
       type_deps: stubs that only mypy reads.
       own_tests: test files that the caller gives a target of their own.
+      not_with_lowest: as in pytest_test.
     """
     py_library(
         name = name,
@@ -167,11 +178,19 @@ def py_package(name, used_by, deps = [], test_deps = [], type_deps = [], own_tes
     )
     helpers = native.glob(["tests/*.py"], exclude = ["tests/test_*.py"], allow_empty = True)
     native.filegroup(name = "test_helpers", srcs = helpers, visibility = ["//:outside_packages"])
-    pytest_test(name = "test", size = "large", srcs = native.glob(["tests/test_*.py"], exclude = own_tests), data = helpers, deps = [name] + test_deps)
+    pytest_test(
+        name = "test",
+        size = "large",
+        srcs = native.glob(["tests/test_*.py"], exclude = own_tests),
+        data = helpers,
+        not_with_lowest = not_with_lowest,
+        pythons = ENVIRONMENTS,
+        deps = [name] + test_deps,
+    )
     py_test(
         name = "mypy",
         srcs = ["//:pyproject.toml"],
-        deps = [name, "@pypi//:mypy"] + type_deps,
+        deps = [name, "@taskmint_pypi//:mypy"] + type_deps,
         command = ["mypy", "--strict", "--cache-dir=/dev/null", native.package_name() + "/src"],
         size = "small",
     )

@@ -1,4 +1,7 @@
-"""Print a BUILD file with one py_library per distribution installed in ./site."""
+"""Print a BUILD file with one py_library per distribution installed in ./site.
+
+Usage: gen_build.py LABEL_OF_DEFS_BZL
+"""
 
 import sys
 from importlib.metadata import distributions
@@ -13,7 +16,7 @@ installed = {canonicalize_name(d.name): d for d in distributions(path=["site"])}
 conda = sorted(p.stem for p in Path(sys.prefix, "conda-meta").glob("*.json"))
 Path("conda-packages.txt").write_text("\n".join(conda))
 
-print('load("@@//tools/rules:defs.bzl", "py_interpreter", "py_library")')
+print(f'load("{sys.argv[1]}", "py_interpreter", "py_library")')
 print('package(default_visibility = ["//visibility:public"])')
 version = "{}.{}".format(*sys.version_info)
 print(

@@ -1,4 +1,4 @@
-"""External repositories: interpreters from the toolchain, wheels from requirements.lock."""
+"""External repositories: interpreters from the toolchain, wheels from the lock files."""
 
 load(":versions.bzl", "PYTHONS")
 
@@ -8,11 +8,16 @@ def _run(ctx, args, **kwargs):
         fail("%s failed:\n%s%s" % (args, result.stdout, result.stderr))
     return result.stdout
 
-_LOCK = attr.label(default = "//tools:requirements.lock")
+def _pins(ctx, lock):
+    return [line.removesuffix("\\") for line in ctx.read(lock).splitlines() if line[:1].isalnum()]
 
 def _python_env(ctx):
-    toolchain = ctx.workspace_root.get_child(".toolchain")
+    # The toolchain is in taskmint's own folder, which need not be the workspace that is being built.
+    root = ctx.path(Label("//:BUILD.bazel")).dirname.realpath
+    toolchain = root.get_child(".toolchain")
     ctx.watch(toolchain.get_child("installed.toml"))
+    if not toolchain.get_child("installed.toml").exists:
+        fail("taskmint's toolchain is not installed. Start Bazel as %s/tools/bazel, which installs it." % root)
     ctx.watch(ctx.attr.lock)
     ctx.watch(ctx.attr._generator)
 
@@ -20,20 +25,19 @@ def _python_env(ctx):
     ctx.symlink(python, "python")
     uv = toolchain.get_child("bazel", "bin", "uv")
     _run(ctx, [uv, "pip", "install", "--python", python, "--target", "site", "--link-mode=copy", "--require-hashes", "--no-deps", "--only-binary=:all:", "-r", ctx.path(ctx.attr.lock)])
-    ctx.file("BUILD.bazel", _run(ctx, [python, "-I", "-S", "-B", ctx.path(ctx.attr._generator)]))
+    ctx.file("BUILD.bazel", _run(ctx, [python, "-I", "-S", "-B", ctx.path(ctx.attr._generator), str(Label(":defs.bzl"))]))
 
 python_env = repository_rule(
     implementation = _python_env,
     attrs = {
         "env": attr.string(mandatory = True),
-        "lock": _LOCK,
+        "lock": attr.label(mandatory = True),
         "_generator": attr.label(default = "//tools/rules:gen_build.py"),
     },
 )
 
 def _wheelhouse(ctx):
-    pins = [line.removesuffix("\\") for line in ctx.read(ctx.attr._lock).splitlines() if line[:1].isalnum()]
-    ctx.file("pins.txt", "\n".join(pins))
+    ctx.file("pins.txt", "\n".join(_pins(ctx, ctx.attr._lock)))
     python = ctx.path(ctx.attr._python)
     download = ["download", "--quiet", "--only-binary=:all:", "--dest=wheels", "--constraint=pins.txt"]
     environment = {"PYTHONPATH": str(python.dirname.get_child("site"))}
@@ -45,22 +49,29 @@ wheelhouse = repository_rule(
     implementation = _wheelhouse,
     attrs = {
         "names": attr.string_list(),
-        "_lock": _LOCK,
-        "_python": attr.label(default = "@py311//:python"),
+        "_lock": attr.label(default = "//tools:requirements.lock"),
+        "_python": attr.label(default = "@taskmint_py311_dev//:python"),
     },
 )
 
 def _pypi_hub(ctx):
-    names = {line.split("==")[0]: None for line in ctx.read(ctx.attr._lock).splitlines() if line[:1].isalnum()}
-    ctx.file("BUILD.bazel", "\n".join([
-        'alias(name = %r, actual = select(%r), visibility = ["//visibility:public"])' % (
-            name,
-            {str(Label("//tools/rules:" + env)): "@%s//:%s" % (env, name) for env in PYTHONS},
-        )
-        for name in names.keys() + ["_interpreter"]
-    ]))
+    def names(lock):
+        return {pin.split("==")[0]: None for pin in _pins(ctx, Label("//tools:" + lock))}
 
-pypi_hub = repository_rule(implementation = _pypi_hub, attrs = {"_lock": _LOCK})
+    runtime, lowest = names("runtime.lock"), names("lowest.lock")
+    aliases = []
+    for name in (names("requirements.lock") | lowest).keys() + ["_interpreter"]:
+        is_for_tests = name != "_interpreter" and name not in runtime
+        repos = {env: env + "_dev" if is_for_tests else env for env in PYTHONS}
+        repos["lowest"] = "lowest" if name in lowest else repos[PYTHONS[-1]]
+        choices = {str(Label(":" + env)): "@taskmint_%s//:%s" % (repo, name) for env, repo in repos.items()}
+        aliases.append('alias(name = %r, actual = select(%r), visibility = ["//visibility:public"])' % (name, choices))
+    ctx.file("BUILD.bazel", "\n".join(aliases))
+
+pypi_hub = repository_rule(
+    doc = "One label for each distribution, which leads to its copy in the chosen environment.",
+    implementation = _pypi_hub,
+)
 
 def _no_coverage_tools(ctx):
     ctx.file("BUILD.bazel", "\n".join([
@@ -71,18 +82,17 @@ def _no_coverage_tools(ctx):
 no_coverage_tools = repository_rule(implementation = _no_coverage_tools)
 
 # buildifier: disable=unnamed-macro
-def python_repositories():
-    """Declares @pypi, one repository per interpreter, @harbor, @wheelhouse and a coverage stub."""
+def taskmint_repositories():
+    """Declares the `@taskmint_*` repositories. Bazel fetches each only once a target needs it."""
     for env in PYTHONS:
-        python_env(name = env, env = env)
-    pypi_hub(name = "pypi")
+        python_env(name = "taskmint_" + env, env = env, lock = Label("//tools:runtime.lock"))
+        python_env(name = "taskmint_%s_dev" % env, env = env, lock = Label("//tools:requirements.lock"))
+    python_env(name = "taskmint_lowest", env = PYTHONS[-1], lock = Label("//tools:lowest.lock"))
+    pypi_hub(name = "taskmint_pypi")
 
     # Harbor needs a newer Python than we do and a hundred packages, so it is locked apart.
-    python_env(name = "harbor", env = "py314", lock = Label("//tools:harbor.lock"))
+    python_env(name = "taskmint_harbor", env = "py314", lock = Label("//tools:harbor.lock"))
     wheelhouse(
-        name = "wheelhouse",
+        name = "taskmint_wheelhouse",
         names = ["attrs", "filelock", "hatchling", "jinja2", "pathspec", "pyyaml", "tomlkit", "tqdm", "webencodings", "xopen"],
     )
-
-    # Every test rule implicitly points at this repository, and `bazel query` would download it.
-    no_coverage_tools(name = "remote_coverage_tools")
