@@ -1,41 +1,46 @@
-"""Print `N passed, N failed` for a Bazel run, from its build events and its exit status.
+"""Print `N passed, N failed` for a run of `bazel test` and a run of pytest together.
 
-Usage: count_tests.py EVENTS_JSON STATUS
+Usage: count_tests.py EVENTS_JSON BAZEL_STATUS JUNIT_XML PYTEST_STATUS
 """
 
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
 
 
-def outcomes(result: dict[str, Any]) -> Iterator[str]:
-    """One for each case of a test target. A target that fails always counts a failure."""
-    found = []
-    for output in result.get("testActionOutput", []):
-        if output["name"] == "test.xml":
-            for case in ElementTree.parse(unquote(urlparse(output["uri"]).path)).iter("testcase"):
-                tags = {child.tag for child in case}
-                failed = tags & {"failure", "error"}
-                found.append("failed" if failed else "skipped" if "skipped" in tags else "passed")
-    yield from found
-    if result.get("status") != "PASSED" and "failed" not in found:
-        yield "failed"
+def cases(report: Path) -> Iterator[str]:
+    """The outcome of each case in a JUnit report. A run that breaks early writes none."""
+    if report.exists():
+        for case in ElementTree.parse(report).iter("testcase"):
+            tags = {child.tag for child in case}
+            failed = tags & {"failure", "error"}
+            yield "failed" if failed else "skipped" if "skipped" in tags else "passed"
 
 
-def main(events: Path, status: int) -> None:
-    counts: Counter[str] = Counter()
-    for line in events.read_text().splitlines():
+def of_run(outcomes: Iterable[str], succeeded: bool) -> list[str]:
+    """A run that fails always counts a failure, even if no case did: a build error runs none."""
+    found = list(outcomes)
+    return found if succeeded or "failed" in found else [*found, "failed"]
+
+
+def bazel_cases(events: Path) -> Iterator[str]:
+    for line in events.read_text().splitlines() if events.exists() else []:
         if result := json.loads(line).get("testResult"):
-            counts.update(outcomes(result))
-    failed = counts["failed"] or int(status != 0)  # A build error runs no test.
+            uris = [o["uri"] for o in result.get("testActionOutput", []) if o["name"] == "test.xml"]
+            found = (case for uri in uris for case in cases(Path(unquote(urlparse(uri).path))))
+            yield from of_run(found, result.get("status") == "PASSED")
+
+
+def main(events: str, bazel_status: str, report: str, pytest_status: str) -> None:
+    counts = Counter(of_run(bazel_cases(Path(events)), bazel_status == "0"))
+    counts.update(of_run(cases(Path(report)), pytest_status == "0"))
     skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
-    print(f"{counts['passed']} passed, {failed} failed{skipped}")
+    print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(*sys.argv[1:])
