@@ -11,22 +11,53 @@ from fs_install import Entry
 
 
 def entries(wanted):
-    """From `{name: bytes}` for a file and `{name: {path: bytes}}` for a folder."""
-    return [
-        Entry.file(name, value) if isinstance(value, bytes) else Entry.folder(name, value)
-        for name, value in wanted.items()
-    ]
+    """From `{name: bytes}` for a file, `{name: str}` for a link and `{name: {path: either}}`."""
+    return [entry(name, value) for name, value in wanted.items()]
+
+
+def entry(name, value):
+    if not isinstance(value, dict):
+        return Entry.link(name, value) if isinstance(value, str) else Entry.file(name, value)
+    links = {path: target for path, target in value.items() if isinstance(target, str)}
+    return Entry.folder(name, {p: c for p, c in value.items() if p not in links}, links=links)
 
 
 def read(folder):
     """The inverse of `entries`."""
     return {
-        top.name: top.read_bytes()
-        if top.is_file()
-        else {str(p.relative_to(top)): p.read_bytes() for p in top.rglob("*") if p.is_file()}
+        top.name: {str(p.relative_to(top)): content(p) for p in below(top) if not is_folder(p)}
+        if is_folder(top)
+        else content(top)
         for top in (Path(folder).iterdir() if os.path.exists(folder) else ())
         if top.name != ".fs-install"
     }
+
+
+def is_folder(path):
+    return path.is_dir() and not path.is_symlink()
+
+
+def content(path):
+    return os.readlink(path) if path.is_symlink() else path.read_bytes()
+
+
+def below(folder):
+    """Every path in it. Follows no link."""
+    for path in folder.iterdir() if is_folder(folder) else ():
+        yield path
+        yield from below(path)
+
+
+def inodes(folder):
+    """The inode and mtime of each file and link of each entry, by path."""
+    paths = {str(path.relative_to(folder)): path for path in below(folder) if not is_folder(path)}
+    statuses = {p: path.lstat() for p, path in paths.items() if not p.startswith(".fs-install/")}
+    return {path: (status.st_ino, status.st_mtime_ns) for path, status in statuses.items()}
+
+
+def assert_no_inode_is_shared(folder):
+    numbers = [number for number, _ in inodes(folder).values()]
+    assert len(set(numbers)) == len(numbers)
 
 
 def state_files(folder):
@@ -64,7 +95,8 @@ def unsupported(*_):
 
 
 def bytes_under(folder):
-    return [path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()]
+    """Of each file, and of each link's target."""
+    return [os.fsencode(content(path)) for path in below(Path(folder)) if not is_folder(path)]
 
 
 def coarsen_times(monkeypatch, grain_ns):

@@ -201,8 +201,8 @@ def test_entries_from_an_existing_folder(tmp_path):
     (source / "large").write_bytes(b"y" * 3_000_000)
     with pytest.raises(InstallError, match="source/large: changed while"):
         install(tmp_path / "second", [entry])
-    (source / "link").symlink_to("large")
-    with pytest.raises(InstallError, match="source/link: is a link"):
+    os.mkfifo(source / "pipe")
+    with pytest.raises(InstallError, match="source/pipe: is a pipe"):
         Entry.from_path(source)
 
 

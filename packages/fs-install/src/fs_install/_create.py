@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from fs_install._entry import Entry, StrPath, checked_name, masked, sources_of
+from fs_install._entry import Entry, StrPath, checked_entries, checked_entry, masked, sources_of
 from fs_install._errors import Conflict, ConflictError, failing_as_install_error
 from fs_install._record.version import Version
 from fs_install._stage.write import write_tree
@@ -13,7 +13,7 @@ from fs_install._system.permissions import umask
 
 def create(folder: StrPath, entries: Iterable[Entry]) -> None:
     """Add `entries` to `folder`. If any name is taken, raise `ConflictError` and add none."""
-    path, new = os.path.abspath(folder), list(entries)
+    path, new = os.path.abspath(folder), list(map(checked_entry, checked_entries(entries)))
     with failing_as_install_error(path):
         os.makedirs(path, exist_ok=True)
         root = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
@@ -22,6 +22,6 @@ def create(folder: StrPath, entries: Iterable[Entry]) -> None:
                 raise ConflictError(path, tuple(taken))
             for entry in new:
                 version = Version(masked(entry.layout, umask(path)).shape, entry.digests)
-                write_tree(root, checked_name(entry.name), version, sources_of(entry.contents))
+                write_tree(root, entry.name, version, sources_of(entry.contents))
         finally:
             os.close(root)

@@ -1,23 +1,31 @@
 """What a caller wants installed."""
 
-import io
 import os
 import stat
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
 import attrs
 
+from fs_install._arguments import checked_mode, checked_text, wrong_content, wrong_type
 from fs_install._errors import InstallError, failing_as_install_error
 from fs_install._record.paths import STATE_FOLDER
-from fs_install._record.shape import FILE, FOLDER, Nodes, Shape, digest_at, is_safe_name
+from fs_install._record.shape import (
+    FILE,
+    FOLDER,
+    LINK,
+    Nodes,
+    Shape,
+    digest_at,
+    is_safe_name,
+    masked_nodes,
+)
+from fs_install._stage.original import LARGEST_HELD_FILE, read, read_file
 
 StrPath = str | os.PathLike[str]
-_LARGEST_HELD_FILE = 1 << 20
-_MOST_HELD_PER_ENTRY = 32 << 20
 
 
 @attrs.frozen
@@ -31,19 +39,21 @@ class Content:
     """For sharing out work; 0 if it is not known."""
 
     @classmethod
-    def from_path(cls, path: StrPath, *, hold: int = _LARGEST_HELD_FILE) -> Self:
+    def from_path(cls, path: StrPath, *, hold: int = LARGEST_HELD_FILE) -> Self:
         """Hash a file, and hold it in memory if it has at most `hold` bytes.
 
         A larger one is copied when it is needed. The install fails if it has changed by then.
         """
         try:
-            with io.FileIO(path) as file:
-                if (size := os.fstat(file.fileno()).st_size) > hold:
-                    return cls(file_digest(file, "sha256").digest(), os.path.abspath(path), size)
-                data = file.readall()
+            size = os.stat(path).st_size
+            digest, data = read_file(os.fspath(path), os.O_RDONLY, hold, size)
         except OSError as error:
             raise InstallError(os.fspath(path), error.strerror or "", error.errno) from error
-        return cls(sha256(data).digest(), data, len(data))
+        return (
+            cls(digest, os.path.abspath(path), size)
+            if data is None
+            else cls(digest, data, len(data))
+        )
 
     def read(self) -> bytes:
         return self.source if isinstance(self.source, bytes) else Path(self.source).read_bytes()
@@ -56,7 +66,7 @@ class Layout:
     nodes: Nodes
     shape: Shape = attrs.field(init=False, eq=False, repr=False)
     files: tuple[str, ...] = attrs.field(init=False, eq=False)
-    """Each file's path in the entry, in the order that contents are given. `""` is the entry."""
+    """The path of each file and link, in the order that contents are given. `""` is the entry."""
 
     @shape.default
     def _shape_of_nodes(self) -> Shape:
@@ -74,11 +84,14 @@ class Layout:
     def folder(paths: Iterable[tuple[str, int]]) -> "Layout":
         """A folder of `(relative path, mode)`. A mode with `stat.S_IFDIR` marks a folder.
 
-        The path `""` is the folder itself.
+        One with `stat.S_IFLNK` marks a link, whose content is its target. The path `""` is
+        the folder itself.
         """
         nodes = {"": FOLDER | 0o777}
-        for path, mode in paths:
-            parent = ""
+        for item in paths:
+            if not isinstance(item, tuple | list) or len(item) != 2:
+                raise wrong_type("each path", "(path, mode)", item, 'write [("a.txt", 0o644)]')
+            path, mode, parent = checked_text("a path", item[0]), checked_mode(*item), ""
             for part in path.split("/")[:-1]:
                 parent += f"/{part}"
                 nodes.setdefault(parent, FOLDER | 0o777)
@@ -86,7 +99,7 @@ class Layout:
             suffix = path and f"/{path}"
             if suffix in nodes and (kind | nodes[suffix]) & FILE:
                 raise InstallError(path, "is given twice, or as both a file and a folder")
-            nodes[suffix] = kind | mode & 0o777
+            nodes[suffix] = LINK if stat.S_ISLNK(mode) else kind | mode & 0o777
         return shared_layout(tuple(nodes.items()))
 
 
@@ -99,14 +112,12 @@ def lone_file(mode: int) -> Layout:
 
 @lru_cache(maxsize=256)
 def masked(layout: Layout, mask: int) -> Layout:
-    """`layout` as it is installed: folders follow the umask, and their owner can write to them."""
-    nodes = [(s, m if m & FILE else m & ~mask | stat.S_IRWXU) for s, m in layout.nodes]
-    return shared_layout(tuple(nodes))
+    return shared_layout(masked_nodes(layout.nodes, mask))
 
 
 @attrs.frozen
 class Entry:
-    """One top-level file or folder. Make one with its class methods."""
+    """One top-level file, link or folder. Make one with its class methods."""
 
     name: str
     layout: Layout
@@ -121,14 +132,30 @@ class Entry:
         cls, name: str, layout: Layout, contents: Sequence[bytes | Content], key: str = ""
     ) -> Self:
         """An entry with one of `contents` for each of `layout.files`."""
+        if not isinstance(layout, Layout):
+            raise wrong_type("a layout", "a Layout", layout, "make one with Layout.folder")
+        if isinstance(contents, str | bytes | dict) or not hasattr(contents, "__len__"):
+            raise wrong_type("contents", "a list", contents, "give one for each of layout.files")
         if len(contents) != len(layout.files):
             raise InstallError(name, "needs one content for each file of its layout")
-        digests = [sha256(c).digest() if isinstance(c, bytes) else c.digest for c in contents]
-        return cls(checked_name(name), layout, tuple(contents), b"".join(digests), key)
+        held = tuple(contents)
+        digests = [sha256(c).digest() if isinstance(c, bytes) else _digest(name, c) for c in held]
+        entry = cls(checked_name(name), layout, held, b"".join(digests), checked_text("a key", key))
+        for index in layout.shape.links:
+            (target,) = sources_of([held[index]])
+            if not isinstance(target, bytes) or not target or b"\0" in target:
+                path = f"{name}{layout.shape.files[index]}"
+                raise InstallError(path, "is a link, so its content must be the path that it names")
+        return entry
 
     @classmethod
     def file(cls, name: str, content: bytes | Content, *, mode: int = 0o644, key: str = "") -> Self:
-        return cls.from_layout(name, lone_file(mode), [content], key)
+        return cls.from_layout(name, lone_file(checked_mode(name, mode)), [content], key)
+
+    @classmethod
+    def link(cls, name: str, target: StrPath, *, key: str = "") -> Self:
+        """A symbolic link. `target` is written as it is, and need not exist."""
+        return cls.from_layout(name, shared_layout((("", LINK),)), [_target(target)], key)
 
     @classmethod
     def folder(
@@ -137,43 +164,46 @@ class Entry:
         files: Mapping[str, bytes | Content],
         *,
         modes: Mapping[str, int] | None = None,
+        links: Mapping[str, StrPath] | None = None,
         key: str = "",
     ) -> Self:
         """A folder of `files` by relative path. A file that `modes` doesn't name gets 644.
 
-        `modes` may name files and the folders above them. `"."` is the entry itself.
+        `modes` may name files and the folders above them. `"."` is the entry itself. `links` has
+        the target of each symbolic link.
         """
-        modes = modes or {}
-        paths = [(path, modes.get(path, 0o644) & 0o777) for path in files]
+        modes, links = modes or {}, links or {}
+        for what, given in (("files", files), ("modes", modes), ("links", links)):
+            if not isinstance(given, Mapping):
+                raise wrong_type(f"the {what} of {name!r}", "a dict", given, "key them by path")
+            for path in given:
+                checked_text(f"a path in {name!r}", path)
+        modes = {path: checked_mode(path, mode) & 0o777 for path, mode in modes.items()}
+        paths = [(path, modes.get(path, 0o644)) for path in files]
+        paths += [(path, LINK) for path in links]
         for path in sorted(modes.keys() - files.keys()):
             folder = "" if path == "." else path.rstrip("/")
-            if folder and not any(file.startswith(f"{folder}/") for file in files):
+            if folder and not any(file.startswith(f"{folder}/") for file in (*files, *links)):
                 raise InstallError(f"{name}/{path}", "has a mode, but is no file or folder here")
-            paths.append((folder, FOLDER | modes[path] & 0o777))
-        return cls.from_layout(name, Layout.folder(paths), list(files.values()), key)
+            paths.append((folder, FOLDER | modes[path]))
+        contents = [*files.values(), *map(_target, links.values())]
+        return cls.from_layout(name, Layout.folder(paths), contents, key)
 
     @classmethod
-    def from_path(cls, path: StrPath, name: str | None = None) -> Self:
-        """A copy of an existing file or folder. Links and special files inside it are refused."""
+    def from_path(cls, path: StrPath, name: str | None = None) -> "Entry":
+        """A copy of the file or folder that `path` leads to. Links inside it stay links."""
         top = os.path.abspath(path)
-        nodes, contents, room = [], [], _MOST_HELD_PER_ENTRY
+        name = os.path.basename(top) if name is None else name
         with failing_as_install_error(top):
-            for suffix, mode in _walk(top, "", os.stat(top).st_mode):
-                nodes.append((suffix, stat.S_IFMT(mode) | mode & 0o777))
-                if stat.S_ISREG(mode):
-                    content = Content.from_path(top + suffix, hold=min(room, _LARGEST_HELD_FILE))
-                    room -= content.size if isinstance(content.source, bytes) else 0
-                    contents.append(content)
-        return cls.from_layout(
-            os.path.basename(top) if name is None else name, shared_layout(tuple(nodes)), contents
-        )
+            real = os.path.realpath(top, strict=True) if os.path.islink(top) else top
+        return copy_of(real, name)
 
     def digest_of(self, index: int) -> bytes:
         """The SHA-256 of the file at `index` in `layout.files`."""
         return digest_at(self.digests, index)
 
     def read(self, path: str = "") -> bytes:
-        """The bytes of one of `layout.files`."""
+        """The bytes of one of `layout.files`. Those of a link are its target."""
         content = self.contents[self.layout.files.index(path)]
         return content if isinstance(content, bytes) else content.read()
 
@@ -184,15 +214,39 @@ def sources_of(contents: Iterable[bytes | Content]) -> list[bytes | str]:
 
 
 def checked_name(name: str) -> str:
-    if not is_safe_name(name) or name.lower() == STATE_FOLDER:
+    if not is_safe_name(checked_text("a name", name)) or name.lower() == STATE_FOLDER:
         raise InstallError(name, "can't be the name of an entry")
     return name
 
 
-def _walk(top: str, suffix: str, mode: int) -> Iterator[tuple[str, int]]:
-    if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
-        raise InstallError(top + suffix, "is a link or a special file; an entry holds neither")
-    yield suffix, mode
-    if stat.S_ISDIR(mode):
-        for name in sorted(os.listdir(top + suffix)):
-            yield from _walk(top, f"{suffix}/{name}", os.lstat(f"{top}{suffix}/{name}").st_mode)
+def checked_entry(entry: Entry) -> Entry:
+    if not isinstance(entry, Entry):
+        fix = "make one with Entry.file, Entry.folder or Entry.from_path"
+        raise wrong_type("an entry", "an Entry", entry, fix)
+    checked_name(entry.name)
+    return entry
+
+
+def checked_entries(entries: Iterable[Entry]) -> Iterable[Entry]:
+    if isinstance(entries, Entry) or entries is None:
+        raise wrong_type("entries", "an iterable", entries, "give a list of them")
+    return entries
+
+
+def copy_of(path: str, name: str) -> Entry:
+    """Follows no link, not even `path` itself."""
+    with failing_as_install_error(path):
+        nodes, _, contents = read(path, {})
+    return Entry.from_layout(name, shared_layout(nodes), [Content(*c) for c in contents])
+
+
+def _digest(name: str, content: Content) -> bytes:
+    if not isinstance(content, Content):
+        raise wrong_content(f"a content of {name!r}", "bytes or a Content", content)
+    return content.digest
+
+
+def _target(target: StrPath) -> bytes:
+    if not isinstance(target, str | bytes | os.PathLike):
+        raise wrong_type("a link's target", "a str or a Path", target)
+    return os.fsencode(target)

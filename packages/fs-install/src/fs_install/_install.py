@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from fs_install._entry import Entry, StrPath
+from fs_install._entry import Entry, StrPath, checked_entries
 from fs_install._installed import Installed
 from fs_install._policy import Policy
 from fs_install._report import Progress, Report
@@ -59,7 +59,7 @@ def plan(
 def _commit_all(out: Transaction, entries: Entries, key_now: Callable[[], str]) -> Report:
     if out.reuse_all(key := key_now()):
         return out.commit(key)
-    for entry in entries(out.installed) if callable(entries) else entries:
+    for entry in checked_entries(entries(out.installed) if callable(entries) else entries):
         out.add(entry)
     out.plan()
     # The entries may have been made from inputs that changed after the key was taken.

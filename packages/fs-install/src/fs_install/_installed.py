@@ -1,12 +1,14 @@
 """The caller's view of what a folder holds, while a transaction has it locked."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from fs_install._entry import Content, Entry, Layout, shared_layout
+from fs_install._entry import Content, Entry, Layout, copy_of, shared_layout
+from fs_install._errors import InstallError, failing_as_install_error
 from fs_install._record.inventory import Inventory
-from fs_install._record.shape import Shape, digest_at
+from fs_install._record.shape import LINK, Shape, digest_at
 from fs_install._record.version import Version
 
 
@@ -36,7 +38,13 @@ class Installed(Mapping[str, Entry]):
             raise KeyError(name)
         if version := self._inventory.as_recorded(name):
             return self._entry(name, version, "")
-        return Entry.from_path(f"{self._folder}/{name}")
+        entry = copy_of(path := f"{self._folder}/{name}", name)
+        # A caller that installs no links would take a planted one's target for a file's bytes.
+        ours = {node for owned in self._inventory.owned(name) for node in owned.shape.nodes}
+        for suffix, mode in entry.layout.nodes:
+            if mode == LINK and (suffix, mode) not in ours:
+                raise InstallError(path + suffix, "is a link that no install wrote")
+        return entry
 
     def _entry(self, name: str, version: Version, key: str) -> Entry:
         layout = _layout_of(version.shape)
@@ -88,4 +96,7 @@ class FilesOnDisk(Sequence[Content]):
         if isinstance(index, slice):
             return list(self)[index]
         path, index = self._path + self._layout.shape.files[index], index % len(self)
+        if index in self._layout.shape.links:
+            with failing_as_install_error(path):
+                return Content(digest_at(self._digests, index), os.fsencode(os.readlink(path)))
         return self._others.get(index) or Content(digest_at(self._digests, index), path)

@@ -16,6 +16,8 @@ class Overlay:
     def __init__(self, layout: Layout, contents: Mapping[str, Content]) -> None:
         if missing := contents.keys() - layout.files:
             raise InstallError(min(missing), "is shared, but the entry has no such file")
+        if links := contents.keys() & {layout.files[index] for index in layout.shape.links}:
+            raise InstallError(min(links), "is shared, but is a link in the entry")
         self._layout = layout
         self._contents = {i: contents[p] for i, p in enumerate(layout.files) if p in contents}
         # With digests as one integer, laying these over an entry's takes just an AND and an OR.

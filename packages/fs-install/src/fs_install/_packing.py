@@ -6,11 +6,13 @@ from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
+from fs_install._arguments import checked_mode, wrong_content, wrong_type
 from fs_install._entry import Content, Entry, Layout, lone_file, masked
 from fs_install._overlay import Overlay
 
 File = tuple[str, int, bytes | Path | None]
 """A path in the entry, its permission bits, and its bytes, a file to copy, or None for a folder."""
+_FILES_EXAMPLE = 'write [("a.txt", 0o644, b"text")]'
 _SMALL_BYTES = 4_096
 _MOST_REMEMBERED = 256
 
@@ -28,14 +30,21 @@ class Packer:
 
     def entry(self, name: str, files: Sequence[File], key: str) -> Entry:
         self._in_last_entry, self._in_this_entry = self._in_this_entry, {}
+        if not isinstance(files, Sequence):
+            raise wrong_type(f"the files of {name!r}", "a list", files, _FILES_EXAMPLE)
+        try:
+            paths = tuple([(path, mode, source is None) for path, mode, source in files])
+        except (TypeError, ValueError):
+            message = f"each file of {name!r} must be (path, mode, content); {_FILES_EXAMPLE}"
+            raise TypeError(message) from None
+        layout = _layout(paths, self._umask)
         # Small bytes are hashed in less time than it takes to look them up.
         contents = [
             source if type(source) is bytes and len(source) < _SMALL_BYTES else self.content(source)
             for _, _, source in files
             if source is not None
         ]
-        paths = tuple([(path, mode, source is None) for path, mode, source in files])
-        return Entry.from_layout(name, _layout(paths, self._umask), contents, key)
+        return Entry.from_layout(name, layout, contents, key)
 
     def overlay(self, layout: Layout, files: tuple[File, ...]) -> Overlay:
         overlay = self._overlays.get((id(layout), id(files)))
@@ -51,7 +60,7 @@ class Packer:
 
     def content(self, source: bytes | Path, *, is_in_key: bool = False) -> Content:
         if not isinstance(source, bytes | Path):
-            raise TypeError(f"a content must be bytes or a Path, not {type(source).__name__}")
+            raise wrong_content("a content", "bytes or a Path", source)
         # While a `Content` is remembered it keeps its bytes alive, so no others can have their id.
         identity = id(source) if isinstance(source, bytes) else source
         content = self._in_this_entry.get(identity) or self._in_last_entry.get(identity)
@@ -68,6 +77,8 @@ class Packer:
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
 def _layout(paths: tuple[tuple[str, int, bool], ...], umask: int) -> Layout:
+    for path, mode, _ in paths:
+        checked_mode(path, mode)
     match paths:
         case (("", mode, False),):
             return lone_file(mode)

@@ -11,6 +11,7 @@ from fs_install._errors import (
 )
 from fs_install._install import install, plan
 from fs_install._installed import Installed
+from fs_install._mirror import mirror
 from fs_install._policy import Policy
 from fs_install._reading import copy_entry
 from fs_install._report import Progress, Report
@@ -34,6 +35,7 @@ __all__ = [
     "copy_entry",
     "create",
     "install",
+    "mirror",
     "plan",
     "transaction",
     "umask",

@@ -4,11 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import attrs
 
+from fs_install._arguments import checked_text
 from fs_install._commit.commit import commit
-from fs_install._entry import Entry, StrPath, checked_name
+from fs_install._entry import Entry, StrPath, checked_entry
 from fs_install._errors import Conflict, ConflictError, InstallError, failing_as_install_error
 from fs_install._installed import Installed
 from fs_install._lock import NO_FOLDER, Turn
@@ -28,6 +30,9 @@ from fs_install._stage.stager import Stager
 from fs_install._system.calls import kind_of
 from fs_install._system.permissions import umask
 from fs_install._system.pool import Pool
+
+if TYPE_CHECKING:
+    from fs_install._source import SourceFolder
 
 DEFAULT_POLICY = Policy()
 _STUCK = "belongs to another user, who must first share it with you (chgrp -R, chmod -R g+w)"
@@ -98,6 +103,7 @@ class Transaction:
         self._packer, self._stager = Packer(self.umask), Stager(area, inventory, pool, dry_run)
         self._wanted: dict[str, str] = {}
         self._to_keep: set[str] = set()
+        self._source: SourceFolder | None = None
         self._plan: Plan | None = None
         self._is_open = True
 
@@ -112,7 +118,7 @@ class Transaction:
 
     def add(self, entry: Entry) -> None:
         """Want an entry that is already made."""
-        self._want(checked_name(entry.name), entry.key, to_stage=entry)
+        self._want(checked_entry(entry).name, entry.key, to_stage=entry)
 
     def reuse(self, name: str, key: str, shared: tuple[File, ...] = ()) -> Entry | None:
         """Want the installed entry again, if it was made from `key` and is untouched.
@@ -137,7 +143,7 @@ class Transaction:
     def adopt(self, entry: Entry) -> None:
         """Count this version of a foreign entry as ours, so that it may be replaced or removed."""
         self._check_open()
-        self._inventory.adopt(entry.name, Version(entry.layout.shape, entry.digests))
+        self._inventory.adopt(checked_entry(entry).name, Version(entry.layout.shape, entry.digests))
 
     def keep(self, names: Iterable[str]) -> None:
         """Leave these entries as they are, if they are not wanted."""
@@ -157,6 +163,7 @@ class Transaction:
 
         `key` stands for all that the entries were made from. See `reuse_all`.
         """
+        key = checked_text("a key", key)
         plan, area = self._finished_plan(), self._area
         self._end()
         if plan.conflicts and not self._force:
@@ -176,6 +183,19 @@ class Transaction:
             not_atomic=tuple(not_atomic),
             leftovers=tuple(Path(self._folder, place) for place in leftovers),
         )
+
+    def _add_copies(self, source: "SourceFolder") -> None:
+        """Want a copy of each entry of `source`. See `mirror`."""
+        self._source, inventory, to_read = source, self._inventory, []
+        for name in source.names:
+            if source.is_unchanged(name) and inventory.as_recorded(name):
+                self._want(name, inventory.record.keys[name])
+            else:
+                to_read.append(name)
+        weight = source.usual_weight(to_read)
+        for name in to_read:
+            self._want(name, "")  # Its key is known once it is read.
+            self._stager.copy(name, source.original(name), weight)
 
     def _want(self, name: str, key: str, to_stage: Entry | None = None) -> None:
         self._check_open()
@@ -199,6 +219,9 @@ class Transaction:
                 elif inventory.owned(name) or policy.claim(Path(self._folder, name)):
                     self._stager.remove(name)
             changes, conflicts = judge(self._stager.finish(), inventory, policy, self._folder)
+            if source := self._source:
+                read = (change for change in changes if change.original_stamps)
+                self._wanted |= {c.name: source.key_of(c.original_stamps) for c in read}
             self._plan = Plan(self._wanted, kept, changes, conflicts)
             self._reporter.tell("staging", len(self._wanted), len(self._wanted))
         return self._plan

@@ -1,5 +1,6 @@
 """Flush what is staged, swap it into place a wave at a time, and record what is now there."""
 
+import os
 import signal
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -11,6 +12,7 @@ from fs_install._commit.swap import Steps, swap
 from fs_install._record.format import Record
 from fs_install._record.inventory import Inventory
 from fs_install._record.paths import ASIDE, JOURNAL, RECORD, STAGING
+from fs_install._record.shape import LINK
 from fs_install._record.state import StateFolder
 from fs_install._record.version import Version
 from fs_install._report import Reporter
@@ -147,7 +149,9 @@ def _journal_of(names: Iterable[str], inventory: Inventory) -> Record:
 def _staged_paths(swaps: Iterable[Change]) -> Iterator[str]:
     yield STAGING
     for change in swaps:
-        if change.part:
+        if change.version and change.version.facts_of(change.part)[0] == LINK:
+            yield os.path.dirname(change.staged)  # A link can't be opened, so its folder stands in.
+        elif change.part:
             yield change.staged
         elif change.version:
             yield from (change.staged + suffix for suffix in change.version.shape.index)

@@ -6,6 +6,7 @@ If such a file was edited meanwhile, the edit stays, as if it had been made afte
 
 import errno
 import os
+import stat
 from collections.abc import Iterable
 from itertools import groupby
 
@@ -32,6 +33,9 @@ def link_unchanged(root: int, changes: Iterable[Change]) -> None:
 def _link(folder: int, name: str, root: int, path: str) -> None:
     try:
         os.link(name, path, src_dir_fd=folder, dst_dir_fd=root, follow_symlinks=False)
-    except OSError:  # Some file systems have no links.
-        with calls.opened(folder, name) as file:
-            copy_file(file, root, path)
+    except OSError:  # Some file systems have no hard links.
+        if calls.kind_of(folder, name) == stat.S_IFLNK:
+            os.symlink(calls.link_target(folder, name), path, dir_fd=root)
+        else:
+            with calls.opened(folder, name) as file:
+                copy_file(file, root, path)

@@ -14,6 +14,18 @@ _SURVEYS = 32
 _RECORD_BYTES_WORTH_WORKERS = 400_000  # About 13,000 paths.
 
 
+def start_surveys(
+    versions: Mapping[str, Version], pool: Pool, step: Callable[..., set[str]], *arguments: object
+) -> dict[str, Callable[[], set[str]]]:
+    """Share out a `survey`. Each name gets a function that waits for the suspects of its share."""
+    entries = [(name, shape, stamps) for name, (shape, _, stamps) in versions.items()]
+    size, surveys = len(entries) // _SURVEYS + 1, {}
+    for batch in (entries[start : start + size] for start in range(0, len(entries), size)):
+        suspects = pool.submit(step, *arguments, batch)
+        surveys.update(dict.fromkeys([name for name, _, _ in batch], suspects))
+    return surveys
+
+
 class Inventory:
     """`names` are in the folder. `owner` is the tool that is installing."""
 
@@ -40,11 +52,7 @@ class Inventory:
         if state.size_of(RECORD) >= _RECORD_BYTES_WORTH_WORKERS:
             pool.start_workers()
         inventory = cls(os.listdir(state.root), state.read(RECORD), state.read(JOURNAL), owner)
-        entries = [(name, shape, stamps) for name, (shape, _, stamps) in inventory.recorded.items()]
-        size = len(entries) // _SURVEYS + 1
-        for batch in (entries[start : start + size] for start in range(0, len(entries), size)):
-            suspects = pool.submit(survey, batch)
-            inventory._surveys.update(dict.fromkeys([name for name, _, _ in batch], suspects))
+        inventory._surveys = start_surveys(inventory.recorded, pool, survey)
         return inventory
 
     def as_recorded(self, name: str) -> Version | None:

@@ -1,6 +1,7 @@
 """The paths and modes of an entry.
 
 A *suffix* follows the entry's name in a path: `""` for the entry itself, `"/a/b"` inside it.
+A link counts as a file, whose content is its target. Its mode has the bit `FILE` too.
 """
 
 import os
@@ -9,10 +10,12 @@ from functools import cached_property
 from struct import Struct
 
 FILE, FOLDER = stat.S_IFREG, stat.S_IFDIR
+LINK = stat.S_IFLNK | 0o777
+"""The whole mode of every link."""
 DIGEST_BYTES = 32
 
 Nodes = tuple[tuple[str, int], ...]
-"""`(suffix, st_mode)` of every file and folder, parents first."""
+"""`(suffix, st_mode)` of every file, link and folder, parents first."""
 
 
 class Shape:
@@ -44,6 +47,12 @@ class Shape:
         return [suffix for suffix, mode in self.nodes if mode & FILE]
 
     @cached_property
+    def links(self) -> frozenset[int]:
+        """Their places in `files`."""
+        modes = [mode for mode in self.modes if mode & FILE]
+        return frozenset(place for place, mode in enumerate(modes) if mode == LINK)
+
+    @cached_property
     def modes(self) -> list[int]:
         return [mode for _, mode in self.nodes]
 
@@ -61,15 +70,26 @@ class Shape:
         return bytes(self.stamps.size)
 
     def is_safe(self) -> bool:
-        """Whether the nodes are files and folders that form one tree, all inside its entry."""
+        """Whether the nodes are files, links and folders in one tree, all inside its entry."""
         kinds: dict[str, int] = {}
         for suffix, mode in self.nodes:
             parent, slash, name = suffix.rpartition("/")
             is_child = slash and kinds.get(parent) == FOLDER and is_safe_name(name)
-            if suffix in kinds or (suffix and not is_child) or mode & ~0o777 not in (FILE, FOLDER):
+            is_known_kind = mode & ~0o777 in (FILE, FOLDER) or mode == LINK
+            if suffix in kinds or (suffix and not is_child) or not is_known_kind:
                 return False
             kinds[suffix] = mode & ~0o777
         return bool(kinds)
+
+
+def node_mode(st_mode: int) -> int:
+    """The kind and the permission bits. Those of a link mean nothing, and differ by system."""
+    return LINK if stat.S_ISLNK(st_mode) else st_mode & ~0o7000
+
+
+def masked_nodes(nodes: Nodes, mask: int) -> Nodes:
+    """As they are installed: folders follow the umask, and their owner can write to them."""
+    return tuple([(s, m if m & FILE else m & ~mask | stat.S_IRWXU) for s, m in nodes])
 
 
 def digest_at(digests: bytes, index: int) -> bytes:

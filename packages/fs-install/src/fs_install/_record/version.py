@@ -9,7 +9,7 @@ from fs_install._record.stamps import NO_STAMP
 
 R = TypeVar("R", bound=tuple[object, ...])
 Tree = dict[str, tuple[int, bytes]]
-"""Suffix to `(st_mode, digest)`. The digest is empty for what is not a readable file."""
+"""Suffix to `(st_mode, digest)`. The digest is empty for what is not a readable file or link."""
 Stamps = dict[str, int]
 """By suffix."""
 
@@ -33,10 +33,11 @@ class Version(NamedTuple):
         facts = zip(shape.modes, shape.digests.unpack(self.digests), strict=True)
         return dict(zip(shape.index, facts, strict=True))
 
-    def digest_of(self, suffix: str) -> bytes:
-        """Empty if it has no such file."""
-        index = self.shape.index.get(suffix)
-        return b"" if index is None else self.shape.digests.unpack(self.digests)[index]
+    def facts_of(self, suffix: str) -> tuple[int, bytes]:
+        """As in `tree`, or `(0, b"")` if it has no such path."""
+        if (index := self.shape.index.get(suffix)) is None:
+            return 0, b""
+        return self.shape.modes[index], self.shape.digests.unpack(self.digests)[index]
 
     def stamp_list(self) -> list[int]:
         shape = self.shape

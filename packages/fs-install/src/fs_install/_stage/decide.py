@@ -1,7 +1,7 @@
 """What to do about one entry, given what is wanted, found and known to be ours. No I/O."""
 
 from collections.abc import Sequence
-from stat import S_IFMT, S_ISREG
+from stat import S_IFMT, S_ISLNK, S_ISREG
 
 from fs_install._record.version import Tree
 
@@ -25,7 +25,7 @@ def conflicting(found: Tree, wanted: Tree, owned: Sequence[Tree]) -> list[str]:
         return lost
     # A stranger becomes ours only with every wanted file in it. Git keeps neither the record nor
     # empty folders and exact modes, so those may differ.
-    whole = all(suffix in found for suffix, (mode, _) in wanted.items() if S_ISREG(mode))
+    whole = all(suffix in found for suffix, (mode, _) in wanted.items() if _is_file(mode))
     return [] if whole else [""]
 
 
@@ -42,9 +42,14 @@ def part_to_swap(found: Tree, wanted: Tree) -> str:
     if len(differing) != 1 or not found.keys() <= wanted.keys():
         return ""
     new = wanted[part := differing[0]]
-    return part if S_ISREG(new[0]) and S_ISREG(found.get(part, new)[0]) else ""
+    return part if _is_file(new[0]) and _is_file(found.get(part, new)[0]) else ""
 
 
 def unchanged_files(found: Tree, wanted: Tree) -> list[str]:
     """The suffixes of the files inside the entry that are already as wanted."""
-    return [s for s, facts in found.items() if s and S_ISREG(facts[0]) and wanted.get(s) == facts]
+    return [s for s, facts in found.items() if s and _is_file(facts[0]) and wanted.get(s) == facts]
+
+
+def _is_file(mode: int) -> bool:
+    """A link counts as one."""
+    return S_ISREG(mode) or S_ISLNK(mode)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fs_install._record.litter import Litter
 from fs_install._record.version import Tree, Version, pickled_by_position
 from fs_install._stage import decide
+from fs_install._stage.original import Original
 from fs_install._stage.scan import scan
 from fs_install._stage.write import Source, write_file, write_tree
 from fs_install._system.permissions import is_ours_alone
@@ -37,6 +38,8 @@ class Job(NamedTuple):
     owned: Sequence[Version]
     """Every version that an install may have left there, the recorded one first."""
     on_disk: OnDisk
+    original: Original | None = None
+    """What to read `wanted` and `sources` from, if they are not known yet."""
 
 
 @pickled_by_position
@@ -57,6 +60,8 @@ class Change(NamedTuple):
     """Whether the old entry is another user's folder, which this user can't move."""
     to_link: Sequence[str] = ()
     """The suffixes of the files that are not staged, since the old version has them as wanted."""
+    original_stamps: bytes = b""
+    """Those of `Job.original`, from before it was read."""
 
 
 def prepare(
@@ -73,6 +78,12 @@ def prepare(
 
 def _prepare(root: int, job: Job, litter: Litter, now: int, staged: str, dry_run: bool) -> Change:
     name, version = job.name, job.wanted
+    if job.original:
+        read, sources = job.original.version()
+        job = Job(name, read.without_stamps(), sources, job.owned, job.on_disk)
+        return _prepare(root, job, litter, now, staged, dry_run)._replace(
+            original_stamps=read.stamps
+        )
     wanted, owned = version.tree() if version else {}, [old.tree() for old in job.owned]
     stamps = job.owned[0].stamp_map() if owned else {}
     found: Tree = owned[0] if job.on_disk is OnDisk.AS_RECORDED else {}

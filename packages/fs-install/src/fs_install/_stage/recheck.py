@@ -9,17 +9,21 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from fs_install._record.litter import Litter
 from fs_install._record.paths import SWAPS, TAKEN
 from fs_install._record.version import Version, pickled_by_position
 from fs_install._stage.decide import unexplained
-from fs_install._stage.scan import digest_of, scan
+from fs_install._stage.scan import digest_of, digest_of_link, scan
 from fs_install._system import calls
 from fs_install._system.delete import delete
+
+Facts = Sequence[tuple[int, bytes]]
+"""The mode and digest of each file or link that may be deleted."""
 
 
 @pickled_by_position
@@ -56,18 +60,22 @@ class Deleter:
             delete(self._root, old.path)
             return []
         if old.part == TAKEN:  # A killed install took it out of a folder, and it could be any file.
-            digests = {digest for version in old.known for _, digest in version.tree().values()}
-            return [] if self._delete_file(old.path, digests) else [old]
+            ours = [facts for version in old.known for facts in version.tree().values()]
+            return [] if self._delete_file(old.path, ours) else [old]
         if old.part or calls.kind_of(self._root, old.path) != stat.S_IFDIR:
-            digests = {version.digest_of(old.part) for version in old.known}
-            return [] if self._delete_file(old.path, digests) else [old]
+            ours = [version.facts_of(old.part) for version in old.known]
+            return [] if self._delete_file(old.path, ours) else [old]
         return self._edits_in_folder(old)
 
     def _edits_in_folder(self, old: OldPart) -> list[OldPart]:
         root, known = self._root, [version.tree() for version in old.known]
         # First what the new version took over, since a saved copy must share no file with it.
+        is_real_folder = cache(self._is_real_folder)
         for suffix in {suffix for version in old.known for suffix in version.shape.files}:
-            if self._is_same_file(old.path + suffix, old.name + suffix):
+            path = old.path + suffix
+            if self._is_same_file(path, old.name + suffix) and is_real_folder(
+                os.path.dirname(path)
+            ):
                 with suppress(FileNotFoundError, PermissionError):
                     if edits := self._take(old, suffix, ()):
                         return edits
@@ -85,7 +93,7 @@ class Deleter:
             try:
                 if stat.S_ISDIR(mode):
                     self._remove_folder(old.path + suffix)
-                elif edits := self._take(old, suffix, (digest,)):
+                elif edits := self._take(old, suffix, [(mode, digest)]):
                     return edits
             except OSError as error:
                 if calls.kind_of(root, old.path + TAKEN):
@@ -99,16 +107,16 @@ class Deleter:
         found, _ = scan(root, old.path, known, {}, self._litter, sys.maxsize, self._is_in_use)
         return [old] if unexplained(found, known) else []
 
-    def _take(self, old: OldPart, suffix: str, digests: Container[bytes]) -> list[OldPart]:
+    def _take(self, old: OldPart, suffix: str, ours: Facts) -> list[OldPart]:
         """Move one file out of the folder and delete it, or give what must be saved.
 
-        With no `digests`, it goes only if it is a second name for the new version's file.
+        With nothing in `ours`, it goes only if it is a second name for the new version's file.
         """
         root, path, taken = self._root, old.path + suffix, old.path + TAKEN
         os.rename(path, taken, src_dir_fd=root, dst_dir_fd=root)
-        if not digests and self._is_same_file(taken, old.name + suffix):
+        if not ours and self._is_same_file(taken, old.name + suffix):
             os.unlink(taken, dir_fd=root)
-        elif not self._delete_file(taken, digests):
+        elif not self._delete_file(taken, ours):
             try:
                 calls.rename_to_free_name(root, taken, root, path)
             except OSError:  # Someone has made the file anew.
@@ -116,9 +124,13 @@ class Deleter:
             return [old]
         return []
 
-    def _delete_file(self, path: str, digests: Container[bytes]) -> bool:
+    def _delete_file(self, path: str, ours: Facts) -> bool:
         """Whether it is gone. Its bytes decide, since a write through `mmap` may change no time."""
-        if (kind := calls.kind_of(self._root, path)) != stat.S_IFREG:
+        kind = calls.kind_of(self._root, path)
+        digests = {digest for mode, digest in ours if stat.S_IFMT(mode) == kind}
+        if kind == stat.S_IFLNK:
+            return self._unlink_if(digest_of_link(self._root, path) in digests, path)
+        if kind != stat.S_IFREG:
             return kind is None
         try:
             file = os.open(path, calls.OPEN_FILE, dir_fd=self._root)
@@ -127,13 +139,25 @@ class Deleter:
                 return False
             raise
         try:
-            if self._is_in_use(file) or digest_of(file) not in digests:
-                return False
-            with suppress(PermissionError):  # It is no edit, and becomes a leftover.
-                os.unlink(path, dir_fd=self._root)
-            return True
+            return self._unlink_if(not self._is_in_use(file) and digest_of(file) in digests, path)
         finally:
             self._close(file)
+
+    def _unlink_if(self, is_ours: bool, path: str) -> bool:
+        if is_ours:
+            with suppress(PermissionError):  # It is no edit, and becomes a leftover.
+                os.unlink(path, dir_fd=self._root)
+        return is_ours
+
+    def _is_real_folder(self, path: str) -> bool:
+        """What is a folder in one version may be a link in another, and lead anywhere."""
+        try:
+            os.close(calls.open_below(self._root, path))
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES):
+                raise
+            return False
+        return True
 
     def _is_same_file(self, path: str, other: str) -> bool:
         with suppress(OSError):

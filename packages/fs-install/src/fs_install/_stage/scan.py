@@ -7,17 +7,16 @@ again within the same tick and keep its signature, so it gets no stamp (git's "r
 import os
 from collections.abc import Callable, Container, Sequence
 from hashlib import sha256
-from stat import S_IFMT, S_ISDIR, S_ISREG
+from stat import S_ISDIR, S_ISREG
 
 from fs_install._record.litter import Litter
+from fs_install._record.shape import LINK, node_mode
 from fs_install._record.stamps import NO_STAMP, signature
 from fs_install._record.version import Stamps, Tree, Version
-from fs_install._system.calls import CHUNK_BYTES, OPEN_FILE, OPEN_FOLDER
+from fs_install._system.calls import CHUNK_BYTES, OPEN_FILE, OPEN_FOLDER, UNNOTICED, link_target
 
 _UNREADABLE = b"?"
 """In place of a digest. No version has it, so what can't be read counts as edited."""
-# A new access time is one more block to flush. Only a path's owner may ask for none.
-_UNNOTICED = getattr(os, "O_NOATIME", 0)
 
 
 def scan(
@@ -43,7 +42,7 @@ def scan(
         suffix, mode, digest = pending.pop(), 0, b""
         try:
             status = os.lstat(path + suffix, dir_fd=root)
-            mode, stamp = S_IFMT(status.st_mode) | status.st_mode & 0o777, hash(signature(status))
+            mode, stamp = node_mode(status.st_mode), hash(signature(status))
             is_vouched_for = stamp == vouching.get(suffix)
             if suffix in expected and S_ISDIR(mode):
                 pending += _children(root, path, suffix, expected, litter)
@@ -51,6 +50,8 @@ def scan(
                 digest = known[0][suffix][1]
             elif suffix in expected and S_ISREG(mode):
                 digest = _digest(root, path + suffix, 0, is_in_use)
+            elif suffix in expected and mode == LINK:
+                digest = digest_of_link(root, path + suffix)
         except FileNotFoundError:
             continue
         except PermissionError:
@@ -72,14 +73,16 @@ def restamped(root: int, name: str, version: Version, part: str, litter: Litter,
         (suffix, mode), digest = shape.nodes[index], digests[index]
         try:
             status = os.lstat(name + suffix, dir_fd=root)
-            if digest:
+            if mode == LINK:
+                agrees = digest_of_link(root, name + suffix) == digest
+            elif digest:
                 has_mode = status.st_mode == mode
-                agrees = has_mode and _digest(root, name + suffix, _UNNOTICED) == digest
+                agrees = has_mode and _digest(root, name + suffix, UNNOTICED) == digest
             else:
                 # The mode of a whole new entry was just set. If it differs all the same, the file
                 # system has no modes, and staging the entry again would not help.
                 has_mode = not part or status.st_mode & 0o777 == mode & 0o777
-                children = _children(root, name, suffix, shape.index, litter, _UNNOTICED)
+                children = _children(root, name, suffix, shape.index, litter, UNNOTICED)
                 agrees = has_mode and all(map(shape.index.__contains__, children))
         except OSError:
             continue  # Without a stamp, the next install looks again.
@@ -110,6 +113,10 @@ def _digest(
         return _UNREADABLE if is_in_use and is_in_use(file) else digest_of(file)
     finally:
         os.close(file)
+
+
+def digest_of_link(root: int, path: str) -> bytes:
+    return sha256(link_target(root, path)).digest()
 
 
 def digest_of(file: int) -> bytes:

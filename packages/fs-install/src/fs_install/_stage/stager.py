@@ -10,10 +10,9 @@ from fs_install._record.paths import STAGING
 from fs_install._record.version import Version
 from fs_install._stage.area import StagingArea
 from fs_install._stage.clock import clock
+from fs_install._stage.original import Original
 from fs_install._stage.prepare import Change, Job, OnDisk, prepare
-from fs_install._system.pool import PATHS_PER_BATCH, Pool
-
-_BYTES_PER_PATH = 4_096  # So many bytes take about as long to write as one more file.
+from fs_install._system.pool import BYTES_PER_PATH, PATHS_PER_BATCH, Pool
 
 
 class Stager:
@@ -35,7 +34,12 @@ class Stager:
                 sources = sources_of(contents)
                 size = sum([len(c) if isinstance(c, bytes) else c.size for c in contents])
             job = self._job(entry.name, Version(shape, entry.digests), sources, current)
-            self._add(job, len(shape.nodes) + size // _BYTES_PER_PATH)
+            self._add(job, len(shape.nodes) + size // BYTES_PER_PATH)
+
+    def copy(self, name: str, original: Original, weight: int) -> None:
+        """Whoever prepares its batch reads it too, so its bytes never pass through a pipe."""
+        job = self._job(name, None, [], self._inventory.as_recorded(name))
+        self._add(job._replace(original=original), weight)
 
     def remove(self, name: str) -> None:
         job = self._job(name, None, [], self._inventory.as_recorded(name))

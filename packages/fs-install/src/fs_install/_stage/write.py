@@ -6,16 +6,20 @@ from collections.abc import Container, Iterable
 from contextlib import suppress
 from hashlib import sha256
 
+from fs_install._record.shape import LINK
 from fs_install._record.stamps import signature
 from fs_install._record.version import Stamps, Version
-from fs_install._system.calls import CHUNK_BYTES, CREATE
+from fs_install._system.calls import CHUNK_BYTES, CREATE, link_target
 
 Source = bytes | str
-"""A file's bytes, or the path of a file to copy."""
+"""A file's bytes or a link's target, or else the path of one to copy."""
+_CHANGED = "changed while it was being installed; try again"
 
 
 def write_file(root: int, path: str, source: Source, mode: int, digest: bytes) -> int:
-    """Create a file and return its stamp. A copied file must hash to `digest`."""
+    """Create a file or link and return its stamp. A copied one must hash to `digest`."""
+    if mode == LINK:
+        return _write_link(root, path, source, digest)
     mode &= 0o777
     file = os.open(path, CREATE, mode, dir_fd=root)
     try:
@@ -71,6 +75,18 @@ def write_tree(
     return stamps
 
 
+def _write_link(root: int, path: str, source: Source, digest: bytes) -> int:
+    target = source if isinstance(source, bytes) else link_target(root, source)
+    if sha256(target).digest() != digest:
+        raise OSError(errno.ESTALE, _CHANGED, source)
+    try:
+        os.symlink(target, path, dir_fd=root)
+    except OSError as error:
+        error.filename = path  # It names the target.
+        raise
+    return hash(signature(os.lstat(path, dir_fd=root)))
+
+
 def _write_all(file: int, data: bytes) -> None:
     written = os.write(file, data)
     while written < len(data):
@@ -84,4 +100,4 @@ def _copy(source: str, target: int, digest: bytes) -> None:
             hasher.update(chunk)
             _write_all(target, chunk)
     if hasher.digest() != digest:
-        raise OSError(errno.ESTALE, "changed while it was being installed; try again", source)
+        raise OSError(errno.ESTALE, _CHANGED, source)

@@ -14,6 +14,8 @@ from typing import Any
 
 OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+# A new access time is one more block to flush. Only a path's owner may ask for none.
+UNNOTICED: int = getattr(os, "O_NOATIME", 0)
 CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 CHUNK_BYTES = 1 << 16
 UNSUPPORTED = frozenset({errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP})
@@ -106,6 +108,10 @@ def open_below(root: int, folder: str) -> int:
             if above != root:
                 os.close(above)
     return current
+
+
+def link_target(folder: int, path: str) -> bytes:
+    return os.fsencode(os.readlink(path, dir_fd=folder))
 
 
 def has_writer(file: int) -> bool:

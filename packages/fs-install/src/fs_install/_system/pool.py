@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 PATHS_PER_BATCH = 1_500
 """Work is weighed in paths written. An install of more than one batch is large."""
+BYTES_PER_PATH = 4_096
+"""So many bytes take about as long to write as one more file."""
 _MOST_WORKERS_BY_DEFAULT = 8
 _CALLS_AHEAD = 3
 

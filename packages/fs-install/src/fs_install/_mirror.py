@@ -1,0 +1,82 @@
+"""`mirror`: making one folder equal to another."""
+
+import errno
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from fs_install._entry import StrPath
+from fs_install._errors import InstallError
+from fs_install._lock import Turn
+from fs_install._policy import Policy
+from fs_install._report import Progress, Report, Reporter
+from fs_install._transaction import transaction
+
+_NOTHING_FOREIGN = Policy(claim=lambda _: True)
+
+
+def mirror(
+    source: StrPath,
+    folder: StrPath,
+    *,
+    policy: Policy = _NOTHING_FOREIGN,
+    dry_run: bool = False,
+    force: bool = False,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: Callable[[Progress], object] | None = None,
+) -> Report:
+    """Install a copy of each entry of `source` in `folder`, and remove the others.
+
+    By default all that no install wrote, and that `source` lacks, is a conflict. The other keywords
+    are those of `transaction`.
+    """
+    from fs_install._source import SourceFolder, has_record
+
+    source, folder = _checked_paths(os.fspath(source), os.fspath(folder))
+    writing = transaction(
+        folder, policy, dry_run=dry_run, force=force, jobs=jobs, timeout=timeout, progress=progress
+    )
+    # An install into the source could otherwise swap an entry while it is being read.
+    reading = Turn(source, timeout, Reporter(progress)).to_read()
+    with ExitStack() as locks:
+        # Everyone locks in the order of the paths, so two opposite mirrors can't block each other.
+        if source < folder and has_record(source):
+            locks.enter_context(reading)
+        out = locks.enter_context(writing)
+        if source > folder and has_record(source):
+            locks.enter_context(reading)
+        out._add_copies(SourceFolder(source, out._inventory, out._pool, out.umask))
+        return out.commit()
+
+
+def _checked_paths(source: str, folder: str) -> tuple[str, str]:
+    """Both without links."""
+    for path, role in ((source, "source"), (folder, "folder")):
+        if not path:
+            raise InstallError('""', f"is no path; name the {role}, or give . for the current one")
+        if os.path.exists(path) and not os.path.isdir(path):
+            raise InstallError(path, f"is a file; the {role} must be a folder", errno.ENOTDIR)
+    try:
+        os.stat(source)
+    except OSError as error:
+        raise InstallError(
+            source, f"{error.strerror}; check the source's path", error.errno
+        ) from error
+    source, folder = os.path.realpath(source), os.path.realpath(folder)
+    if _is_within(source, folder):
+        overlap = "is the source" if _is_within(folder, source) else "holds the source"
+    elif _is_within(folder, source):
+        overlap = "lies inside the source"
+    else:
+        return source, folder
+    raise InstallError(folder, f"{overlap}; give a folder of its own, such as one beside it")
+
+
+def _is_within(path: str, folder: str) -> bool:
+    # Comparing inodes also sees through bind mounts and file systems that ignore case.
+    return os.path.exists(folder) and any(
+        os.path.exists(above) and os.path.samefile(above, folder)
+        for above in (Path(path), *Path(path).parents)
+    )

@@ -1,0 +1,136 @@
+"""Reading an *original*: a file, link or folder that an entry is to be a copy of."""
+
+import errno
+import io
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from hashlib import sha256
+from stat import S_ISDIR, S_ISLNK, S_ISREG
+from typing import NamedTuple
+
+from fs_install._record.shape import Nodes, Shape, masked_nodes, node_mode
+from fs_install._record.stamps import NO_STAMP, signature, survey
+from fs_install._record.version import Version, pickled_by_position
+from fs_install._stage.scan import digest_of
+from fs_install._stage.write import Source
+from fs_install._system.calls import OPEN_FILE, OPEN_FOLDER, UNNOTICED, opened
+
+LARGEST_HELD_FILE = 1 << 20
+_MOST_HELD_PER_ENTRY = 32 << 20
+_SECOND_NS = 10**9
+_FINE_TICK_NS = 25_000_000  # A kernel's tick and exFAT's are each at most 10 ms.
+_COARSE_TICK_NS = 2 * _SECOND_NS + _FINE_TICK_NS  # FAT counts in twos.
+_SPECIAL = "is a pipe, socket or device, which can't be copied; move it away"
+
+
+class Reading(NamedTuple):
+    nodes: Nodes
+    stamps: list[int]
+    """One for each node. It was taken before the node was read."""
+    contents: list[tuple[bytes, Source, int]]
+    """The digest, source and size of each file and link."""
+
+
+@pickled_by_position
+class Original(NamedTuple):
+    path: str
+    umask: int
+    last_read: Version | None
+    """What was last installed from it, with the stamps that the original had then."""
+
+    def version(self) -> tuple[Version, list[Source]]:
+        """The entry that copies it, with the original's stamps, and the sources of its files."""
+        known = {}
+        if last := self.last_read:
+            digests = last.shape.digests.unpack(last.digests)
+            known = dict(zip(last.stamp_list(), digests, strict=True))
+        nodes, stamps, contents = read(self.path, known)
+        shape = _installed_shape(nodes, self.umask)
+        joined = b"".join([digest for digest, _, _ in contents])
+        sources = [source for _, source, _ in contents]
+        return Version(shape, joined, shape.stamps.pack(*stamps)), sources
+
+
+def survey_originals(
+    root: int, folder: str, entries: Sequence[tuple[str, Shape, bytes]]
+) -> set[str]:
+    """The step that does a `survey` of the originals in `folder`."""
+    with opened(root, folder, OPEN_FOLDER) as originals:
+        return survey(originals, entries)
+
+
+def read(top: str, known: Mapping[int, bytes]) -> Reading:
+    """All that is at `top`. A file whose stamp has a `known` digest is not opened."""
+    nodes, stamps, room = [], [], _MOST_HELD_PER_ENTRY
+    contents: list[tuple[bytes, Source, int]] = []
+    now, user = time.time_ns(), os.geteuid()
+    for suffix, status in walk(top):
+        mode, size, stamp, path = status.st_mode, status.st_size, _stamp(status, now), top + suffix
+        nodes.append((suffix, node_mode(mode)))
+        stamps.append(stamp)
+        if S_ISREG(mode) and stamp != NO_STAMP and stamp in known:
+            contents.append((known[stamp], path, size))
+        elif S_ISREG(mode):
+            flags = OPEN_FILE | UNNOTICED * (status.st_uid == user)
+            digest, data = read_file(path, flags, min(room, LARGEST_HELD_FILE), size)
+            room -= len(data or b"")
+            contents.append((digest, path if data is None else data, size))
+        elif S_ISLNK(mode):
+            target = os.fsencode(os.readlink(path))
+            contents.append((sha256(target).digest(), target, size))
+        elif not S_ISDIR(mode):
+            raise OSError(errno.EINVAL, _SPECIAL, path)
+    return Reading(tuple(nodes), stamps, contents)
+
+
+def walk(top: str) -> Iterator[tuple[str, os.stat_result]]:
+    """Each suffix with its status, parents first and by name. Follows no link."""
+    pending, user = [""], os.geteuid()
+    while pending:
+        suffix = pending.pop()
+        status = os.lstat(top + suffix)
+        yield suffix, status
+        if S_ISDIR(status.st_mode):
+            folder = os.open(top + suffix, OPEN_FOLDER | UNNOTICED * (status.st_uid == user))
+            try:
+                pending += [f"{suffix}/{name}" for name in sorted(os.listdir(folder), reverse=True)]
+            except OSError as error:
+                error.filename = top + suffix
+                raise
+            finally:
+                os.close(folder)
+
+
+def read_file(path: str, flags: int, hold: int, size: int) -> tuple[bytes, bytes | None]:
+    """Its SHA-256, and its bytes too if the `size` that it claims is at most `hold`."""
+    file = os.open(path, flags)
+    try:
+        if size > hold:
+            return digest_of(file), None
+        data = os.read(file, size + 1)
+        if len(data) != size:  # It is changing, or is of a kind that doesn't know its size.
+            data += io.FileIO(file, closefd=False).readall() or b""
+        return sha256(data).digest(), data
+    except OSError as error:
+        error.filename = path
+        raise
+    finally:
+        os.close(file)
+
+
+def _stamp(status: os.stat_result, now: int) -> int:
+    """No stamp for a path that changed so lately that another change could get the same time.
+
+    Nothing may be written beside an original, so its file system's clock can't be read. Ours stands
+    in for it, and a time in whole seconds shows a clock that ticks slowly.
+    """
+    changed = status.st_ctime_ns
+    tick = _FINE_TICK_NS if changed % _SECOND_NS else _COARSE_TICK_NS
+    return hash(signature(status)) if changed + tick < now else NO_STAMP
+
+
+@lru_cache(maxsize=256)
+def _installed_shape(nodes: Nodes, umask: int) -> Shape:
+    return Shape(masked_nodes(nodes, umask))
