@@ -8,7 +8,18 @@ import timeit
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import PYTHON, TASKMINT, awkward_rows, main, show, template, timed, write_rows
+from measure import (
+    PYTHON,
+    TASKMINT,
+    Run,
+    awkward_rows,
+    main,
+    median,
+    show,
+    template,
+    timed,
+    write_rows,
+)
 
 Case = tuple[Path, dict[str, str]]
 """A template and the options to render it with."""
@@ -169,33 +180,31 @@ def calls_in_a_loop(_: Path) -> None:
         show(f"`{name}`", f"{timeit.timeit(call, number=100_000) * 10:.1f}")
 
 
-def installer_beside_rsync(scratch: Path) -> None:
+def mirroring(scratch: Path) -> None:
+    """The tools take turns, each with a new folder in every round. The medians are shown."""
     source = scratch / "source"
     timed(TASKMINT, "render", template(scratch / "t", 10_000), source)
     shutil.rmtree(source / ".fs-install")
-    mirror = "import sys, pathlib, fs_install as f\n"
-    mirror += "f.install(sys.argv[2], map(f.Entry.from_path, pathlib.Path(sys.argv[1]).iterdir()))"
+    # Or the first tool to read the source would pay for its new access times.
+    timed("grep", "-rc", "", source)
     commands = {
-        "fs-install": (PYTHON, "-c", mirror, source, scratch / "ours"),
-        "rsync -a --delete, sync": (
-            "sh",
-            "-c",
-            'rsync -a --delete "$0/" "$1" && sync',
-            source,
-            scratch / "a",
-        ),
-        "rsync -a --delete --checksum, sync": (
-            "sh",
-            "-c",
-            'rsync -ac --delete "$0/" "$1" && sync',
-            source,
-            scratch / "c",
-        ),
+        "python -m fs_install": (PYTHON, "-m", "fs_install"),
+        "rsync -a --delete, sync": ("sh", "-c", 'rsync -a --delete "$0/" "$1" && sync'),
     }
+    runs: dict[str, list[tuple[Run, Run]]] = {name: [] for name in commands}
+    for round_number in range(3):
+        for number, (name, command) in enumerate(commands.items()):
+            folder = scratch / f"{round_number}-{number}"
+            runs[name].append((timed(*command, source, folder), timed(*command, source, folder)))
+            timed("diff", "-r", "-x", ".fs-install", source, folder)
+    ours, theirs = ([median(case) for case in zip(*r, strict=True)] for r in runs.values())
     show("mirroring 10,000 folders", "first (s)", "unchanged (s)")
-    for name, command in commands.items():
-        show(name, timed(*command), timed(*command))
+    for name, medians in zip(commands, (ours, theirs), strict=True):
+        show(name, *medians)
+    show(
+        "times faster", *(f"{b.seconds / a.seconds:.2f}" for a, b in zip(ours, theirs, strict=True))
+    )
 
 
 if __name__ == "__main__":
-    main(__doc__, renders, other_work, long_files, calls_in_a_loop, installer_beside_rsync)
+    main(__doc__, renders, other_work, long_files, calls_in_a_loop, mirroring)
