@@ -23,7 +23,7 @@ from fs_install._record.shape import (
     is_safe_name,
     masked_nodes,
 )
-from fs_install._stage.original import LARGEST_HELD_FILE, read, read_file
+from fs_install._stage.scan import LARGEST_HELD_FILE, read_file
 
 StrPath = str | os.PathLike[str]
 
@@ -235,6 +235,8 @@ def checked_entries(entries: Iterable[Entry]) -> Iterable[Entry]:
 
 def copy_of(path: str, name: str) -> Entry:
     """Follows no link, not even `path` itself."""
+    from fs_install._stage.original import read
+
     with failing_as_install_error(path):
         nodes, _, contents = read(path, {})
     return Entry.from_layout(name, shared_layout(nodes), [Content(*c) for c in contents])

@@ -1,7 +1,6 @@
 """Reading an *original*: a file, link or folder that an entry is to be a copy of."""
 
 import errno
-import io
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,11 +12,10 @@ from typing import NamedTuple
 from fs_install._record.shape import Nodes, Shape, masked_nodes, node_mode
 from fs_install._record.stamps import NO_STAMP, signature, survey
 from fs_install._record.version import Version, pickled_by_position
-from fs_install._stage.scan import digest_of
+from fs_install._stage.scan import LARGEST_HELD_FILE, read_file
 from fs_install._stage.write import Source
 from fs_install._system.calls import OPEN_FILE, OPEN_FOLDER, UNNOTICED, opened
 
-LARGEST_HELD_FILE = 1 << 20
 _MOST_HELD_PER_ENTRY = 32 << 20
 _SECOND_NS = 10**9
 _FINE_TICK_NS = 25_000_000  # A kernel's tick and exFAT's are each at most 10 ms.
@@ -101,23 +99,6 @@ def walk(top: str) -> Iterator[tuple[str, os.stat_result]]:
                 raise
             finally:
                 os.close(folder)
-
-
-def read_file(path: str, flags: int, hold: int, size: int) -> tuple[bytes, bytes | None]:
-    """Its SHA-256, and its bytes too if the `size` that it claims is at most `hold`."""
-    file = os.open(path, flags)
-    try:
-        if size > hold:
-            return digest_of(file), None
-        data = os.read(file, size + 1)
-        if len(data) != size:  # It is changing, or is of a kind that doesn't know its size.
-            data += io.FileIO(file, closefd=False).readall() or b""
-        return sha256(data).digest(), data
-    except OSError as error:
-        error.filename = path
-        raise
-    finally:
-        os.close(file)
 
 
 def _stamp(status: os.stat_result, now: int) -> int:

@@ -4,6 +4,7 @@
 again within the same tick and keep its signature, so it gets no stamp (git's "racily clean" rule).
 """
 
+import io
 import os
 from collections.abc import Callable, Container, Sequence
 from hashlib import sha256
@@ -15,6 +16,7 @@ from fs_install._record.stamps import NO_STAMP, signature
 from fs_install._record.version import Stamps, Tree, Version
 from fs_install._system.calls import CHUNK_BYTES, OPEN_FILE, OPEN_FOLDER, UNNOTICED, link_target
 
+LARGEST_HELD_FILE = 1 << 20
 _UNREADABLE = b"?"
 """In place of a digest. No version has it, so what can't be read counts as edited."""
 
@@ -111,6 +113,23 @@ def _digest(
     file = os.open(path, OPEN_FILE | flags, dir_fd=root)
     try:
         return _UNREADABLE if is_in_use and is_in_use(file) else digest_of(file)
+    finally:
+        os.close(file)
+
+
+def read_file(path: str, flags: int, hold: int, size: int) -> tuple[bytes, bytes | None]:
+    """Its SHA-256, and its bytes too if the `size` that it claims is at most `hold`."""
+    file = os.open(path, flags)
+    try:
+        if size > hold:
+            return digest_of(file), None
+        data = os.read(file, size + 1)
+        if len(data) != size:  # It is changing, or is of a kind that doesn't know its size.
+            data += io.FileIO(file, closefd=False).readall() or b""
+        return sha256(data).digest(), data
+    except OSError as error:
+        error.filename = path
+        raise
     finally:
         os.close(file)
 
