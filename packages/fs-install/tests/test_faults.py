@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import json
 import os
 import resource
 import shutil
@@ -13,26 +14,40 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from folders import bytes_under, entries, in_child, read, state_files, unsupported
+from folders import (
+    assert_no_inode_is_shared,
+    bytes_under,
+    entries,
+    in_child,
+    inodes,
+    read,
+    state_files,
+    unsupported,
+)
 
 from fs_install import ConflictError, InstallError, Policy, install, plan, transaction
 from fs_install._system import calls
 
 OLD = {
     "same": b"1",
-    "whole": {"a": b"1", "d/b": b"1", "kept": b"1"},
+    "whole": {"a": b"1", "d/b": b"1", "kept": b"1", "kept-link": "kept", "link": "../../outside"},
     "one": {"a": b"1", "b": b"1"},
     "gone": {"a": b"1"},
+    "top": "../outside",
 }
 NEW = {
     "same": b"1",
-    "whole": {"a": b"2", "d/c": b"2", "kept": b"1"},
+    "whole": {"a": b"2", "d/c": b"2", "kept": b"1", "kept-link": "kept", "link": "nowhere"},
     "one": {"a": b"1", "b": b"2"},
     "new": {"a": b"2"},
+    "top": "whole",
 }
-THIRD = {"whole": {"a": b"3"}, "one": b"3"}
+THIRD = {"whole": {"a": b"3", "link/a": b"1", "kept": b"1"}, "one": b"3", "top": {"a": b"1"}}
+REUSED = ["same", "whole/kept", "whole/kept-link", "one/a"]
 OPERATIONS = "open read write fsync fchmod utime mkdir rename link unlink rmdir listdir lstat fstat"
+OPERATIONS += " symlink readlink"
 NOT_REACHED, REFUSED = 10, 11
+SYMLINK = os.symlink  # An edit must not count as an operation of the install.
 
 
 def install_with(out, can_exchange, at_operation, progress=None):
@@ -72,7 +87,11 @@ FAULTS = {
 @pytest.fixture
 def out(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)  # Nothing here cuts the power.
-    return tmp_path / "out"
+    (outside := tmp_path / "outside").mkdir()  # Links lead here.
+    (outside / "a").write_bytes(b"1")
+    before = inodes(outside)
+    yield tmp_path / "out"
+    assert inodes(outside) == before
 
 
 def each_operation(out, old, run):
@@ -92,9 +111,13 @@ def each_operation(out, old, run):
 @pytest.mark.parametrize(("old", "can_exchange"), [({}, True), (OLD, True), (OLD, False)])
 def test_a_fault_at_every_operation(out, old, can_exchange, fault):
     (strike, statuses), outcomes = FAULTS[fault], set()
-    for step, status in each_operation(
-        out, old, lambda step: install_with(out, can_exchange, {step: strike})
-    ):
+    noted, rewritten = out.with_name("inodes"), 0
+
+    def run(step):
+        noted.write_text(json.dumps(inodes(out)))
+        return install_with(out, can_exchange, {step: strike})
+
+    for step, status in each_operation(out, old, run):
         assert status in statuses, step
         found = read(out)
         gaps = [None, {"a": b"1"}] if fault == "kill" and not can_exchange else []
@@ -102,28 +125,39 @@ def test_a_fault_at_every_operation(out, old, can_exchange, fault):
             assert found.get(name) in (old.get(name), NEW.get(name), *gaps), (step, name)
         outcomes.add("old" if found == old else "new" if found == NEW else "part way")
         assert found == NEW or status != 0
+        assert_no_inode_is_shared(out)
+        before, after = json.loads(noted.read_text()), inodes(out)
+        rewritten += sum(before[p] != list(after[p]) for p in REUSED if p in before and p in after)
 
         # What the next run wants need not be what this one did.
         wanted = (NEW, THIRD, old)[step % 3]
         saved = install(out, entries(wanted)).saved
         assert all(path.name.startswith("unchecked-") for path in saved)
         assert read(out) == wanted, step
+        assert_no_inode_is_shared(out)
         # After an error in the midst of a check, the installer would rather keep too much.
         kept = [name for name in state_files(out) if not name.startswith("unchecked-")]
         assert (kept if fault == "error" else state_files(out)) == [".gitignore", "record"]
+    # Each of the two files that are taken over is copied if its `lstat` or its `link` fails.
+    assert rewritten == (4 if old and fault == "error" else 0)
     is_deferred = fault in ("interrupt", "terminate")
     assert outcomes == ({"old", "new"} if is_deferred else {"old", "new", "part way"})
 
 
 EDITED = ["whole/a", "whole/d/added", "one/b", "gone/a"]
+REPOINTED = ["whole/link", "whole/kept-link", "top"]
 TAKEN_OVER = "whole/kept"  # An edit to it stays in place, and is a conflict for the next install.
 
 
-def edit(out, paths=(*EDITED, TAKEN_OVER)):
+def edit(out, paths=(*EDITED, TAKEN_OVER, *REPOINTED)):
     """Each edit that goes through is noted beside `out`."""
     for path in paths:
         with suppress(FileNotFoundError):
-            (out / path).write_bytes(path.encode())
+            if path in REPOINTED:
+                os.remove(out / path)
+                SYMLINK(path, out / path)
+            else:
+                (out / path).write_bytes(path.encode())
             with open(out.with_name("edits"), "a") as edits:
                 print(path, file=edits)
 
@@ -131,6 +165,7 @@ def edit(out, paths=(*EDITED, TAKEN_OVER)):
 def assert_no_edit_is_lost(out, step):
     with suppress(ConflictError):
         install(out, entries(THIRD))
+    assert_no_inode_is_shared(out)
     if (edits := out.with_name("edits")).exists():
         assert set(edits.read_bytes().split()) <= set(bytes_under(out)), step
         edits.unlink()
@@ -326,9 +361,9 @@ def test_everything_is_flushed_before_the_first_swap(tmp_path, monkeypatch, coun
     )
     install(tmp_path / "out", entries({str(n): {"d/f": b"x"} for n in range(count)}))
     before = events[: next(i for i, event in enumerate(events) if str(event).startswith("rename"))]
-    inodes = {p.stat().st_ino for p in tmp_path.glob("out/[0-9]*/**/*")}
-    assert inodes
-    assert "syncfs" in before or inodes <= set(before)
+    written = {p.stat().st_ino for p in tmp_path.glob("out/[0-9]*/**/*")}
+    assert written
+    assert "syncfs" in before or written <= set(before)
 
 
 @pytest.mark.parametrize("count", [1, 900])

@@ -22,6 +22,7 @@ from fs_install._stage.scan import digest_of, digest_of_link, scan
 from fs_install._system import calls
 from fs_install._system.delete import delete
 
+_OUT_OF_REACH = {errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES, errno.ENAMETOOLONG}
 Facts = Sequence[tuple[int, bytes]]
 """The mode and digest of each file or link that may be deleted."""
 
@@ -154,18 +155,21 @@ class Deleter:
         try:
             os.close(calls.open_below(self._root, path))
         except OSError as error:
-            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES):
+            if error.errno not in _OUT_OF_REACH:
                 raise
             return False
         return True
 
     def _is_same_file(self, path: str, other: str) -> bool:
-        with suppress(OSError):
+        try:
             status = os.lstat(path, dir_fd=self._root)
             return status.st_nlink > 1 and os.path.samestat(
                 status, os.lstat(other, dir_fd=self._root)
             )
-        return False
+        except OSError as error:
+            if error.errno not in _OUT_OF_REACH:  # A false no would get a shared file saved.
+                raise
+            return False
 
     def _remove_folder(self, path: str) -> None:
         folder = os.open(path, calls.OPEN_FOLDER, dir_fd=self._root)
