@@ -74,6 +74,7 @@ def test_a_sound_task_has_no_findings():
         ({".gitignore": "solution/\n", "steps/s/solution/solve.sh": ""}, [(".gitignore", 1)]),
         ({".gitignore": "*.txt\n!a.txt", "tests/a.txt": "", "environment/b.txt": ""}, []),
         ({".gitignore": "*.txt", "tests/a.txt": "", "tests/.harborignore": "a.txt"}, []),
+        ({".gitignore": "*.md\nDockerfile\n"}, [(".gitignore", 1), (".gitignore", 2)]),
         ({"dataset.toml": '[gym]\ndomain = "math"\n'}, []),
     ],
 )
@@ -111,6 +112,31 @@ def test_a_field_of_the_tests_that_only_task_data_shows(shown, used, leaks):
 def test_a_test_that_writes_no_reward(changes, warns):
     report = lint(changes)
     assert (report.problems, places(report.warnings)) == ((), [("tests/test.sh", None)] * warns)
+
+
+AWKWARD_TOML = "metadata.a = [\n'''\n]\n''', # [\n]\nmetadata.b = \"[\"\n"
+
+
+@needs_harbor
+@pytest.mark.parametrize(
+    ("changes", "errors"),
+    [
+        (
+            {"instruction.template.md": "# Canary guide: {{ q }}\nGo."},
+            [("instruction.template.md", 1)],
+        ),
+        ({"instruction.template.md": "# canary GUID {{ task_id }}\nGo."}, []),
+        (
+            {"task.toml": CONFIG + 'timeout_sec = "soon"', "tests/test.sh": None},
+            [("task.toml", 5), ("tests/test.sh", None)],
+        ),
+        ({"task.toml": CONFIG + '[environment]\ncpus = 1\nmemory = "lots"'}, [("task.toml", 7)]),
+        ({"task.toml": CONFIG + "[metadata]\nharbor = 1"}, [("task.toml", 6)]),
+        ({"task.toml": f"{AWKWARD_TOML}typo = 1\n{CONFIG}"}, [("task.toml", 7)]),
+    ],
+)
+def test_errors_that_need_harbor_and_their_lines(changes, errors):
+    assert places(lint(changes).problems) == errors
 
 
 def test_without_harbor_only_the_basic_layout_is_checked(without_harbor):
@@ -285,7 +311,7 @@ def sound_row(n):
     ("bad", "place", "is_error"),
     [
         ({"seconds": "soon"}, ("task.template.toml", 7), True),
-        ({"out": "/app/../x"}, ("task.template.toml", None), True),
+        ({"out": "/app/../x"}, ("task.template.toml", 1), True),
         ({"out": "/logs/verifier/x"}, ("task.template.toml", 1), False),
         ({"q": ""}, ("instruction.template.md", 1), True),
         ({"q": "# canary\nWhy?"}, ("instruction.template.md", 1), True),
@@ -382,6 +408,7 @@ def test_tasks_of_one_likeness_get_what_harbor_says_of_each(seed, asked):
 
     from task_render import Problems, Row, Template, snapshot
     from taskmint._lint.harbor.ask import Harbor
+    from taskmint._lint.layout import missing_files
     from taskmint._lint.task import RenderedTask
 
     rng = random.Random(seed)
@@ -402,9 +429,10 @@ def test_tasks_of_one_likeness_get_what_harbor_says_of_each(seed, asked):
         task = RenderedTask.of(source, Row(f"r{n}", fields, n, "rows", n))
         folder = write(f"out/{n}", {p: f.read() for p, f in task.files.items() if task.has(p)})
         ours, theirs = harbor.findings(task), lint_task(folder, selected_rules=DEFAULT_RULES)
-        assert Counter(f.path for f in ours) == Counter(
-            os.path.relpath(f.path, folder.resolve()) for f in theirs
-        ), files
+        expected = Counter(os.path.relpath(f.path, folder.resolve()) for f in theirs)
+        if any(f.rule == "invalid-task-config" for f in theirs):  # Harbor stops there; we go on.
+            expected += Counter(f.path for f in missing_files(task))
+        assert Counter(f.path for f in ours) == expected, files
         assert Task.is_valid_dir(folder) or any(f.is_error for f in ours)
     harbor.close()
     assert len(asked) < 120

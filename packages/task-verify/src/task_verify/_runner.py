@@ -17,6 +17,7 @@ from pathlib import Path
 from task_verify._messages import Order, Trial
 from task_verify._report import VerifyError
 
+_SECONDS_TO_CLEAN_UP = 120
 _RUNNER = """
 import pickle, sys
 sys.path[:] = pickle.load(sys.stdin.buffer)
@@ -29,9 +30,8 @@ engine=$1 mark=$2 scratch=$3
 read -r group; read -r state; read -r _
 remove() {
   for name in $("$engine" "$1" ls $2 --format "$3" | grep -F "$mark" | cut -d' ' -f1); do
-    "$engine" "$1" rm $4 "$name" &
+    "$engine" "$1" rm $4 "$name"
   done
-  wait
 }
 containers() { remove container --all '{{.ID}} {{.Names}} {{.Labels}}' "$force"; }
 force='--force --volumes'
@@ -60,7 +60,7 @@ def running(order: Order, variables: Mapping[str, str]) -> Iterator[Iterator[Tri
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        stack.enter_context(janitor)
+        stack.callback(_wait_for, janitor)
         assert janitor.stdin
         with janitor.stdin, errors.open("wb") as log:
             runner = subprocess.Popen(
@@ -74,8 +74,6 @@ def running(order: Order, variables: Mapping[str, str]) -> Iterator[Iterator[Tri
                 start_new_session=True,
             )
             janitor.stdin.write(b"%d\n" % runner.pid)
-        stack.callback(janitor.wait)
-        stack.callback(runner.wait)
         stack.enter_context(runner)
         assert runner.stdin
         with suppress(BrokenPipeError):
@@ -84,6 +82,12 @@ def running(order: Order, variables: Mapping[str, str]) -> Iterator[Iterator[Tri
             runner.stdin.flush()
         yield _answers(runner, errors)
     errors.unlink()
+
+
+def _wait_for(janitor: subprocess.Popen[bytes]) -> None:
+    """If the engine hangs, the janitor goes on alone, so that the verdicts are told."""
+    with suppress(subprocess.TimeoutExpired):
+        janitor.wait(_SECONDS_TO_CLEAN_UP)
 
 
 def _answers(runner: subprocess.Popen[bytes], errors: Path) -> Iterator[Trial | None]:

@@ -1,9 +1,7 @@
 """One container, in which commands run as they would under `docker exec`."""
 
-import asyncio
 import shlex
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from task_verify._harbor.fast.client import Output, call, run_command
 from task_verify._harbor.fast.images import Image
@@ -11,7 +9,6 @@ from task_verify._harbor.fast.shell import Shell
 from task_verify._harbor.fast.unfit import UnfitError
 
 _ROOT = {"", "root", "0", "root:root", "0:0"}
-_SECONDS_TO_END = 10
 
 
 class Container:
@@ -65,9 +62,7 @@ class Container:
     async def stop(self) -> None:
         for shell in self._shells:
             shell.close()
-        if self._main:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._main.wait(), _SECONDS_TO_END)
-                return
+        if self._main and await self._main.end():
+            return
         at_once = ["--time=0"] * (self._engine == "podman")
         await call(self._engine, "rm", "--force", "--volumes", *at_once, self._name)

@@ -3,6 +3,8 @@
 Making a container's network takes the engine longer than all the rest of starting it. So an idle
 container holds a network, and a trial's container joins that. No two have it at the same time, and
 one in which a task has left any trace is not used again.
+
+Networks are made and removed one at a time, since Docker 20.10 can deadlock over several at once.
 """
 
 import asyncio
@@ -37,6 +39,7 @@ class Networks:
     def __init__(self, engine: str) -> None:
         self._engine = engine
         self._idle: dict[bool, list[_Holder]] = {True: [], False: []}
+        self._turn, self._started = asyncio.Lock(), 0
 
     @asynccontextmanager
     async def borrow(self, image: Image, name: str, *, is_off: bool) -> AsyncIterator[str]:
@@ -51,18 +54,26 @@ class Networks:
                 idle.append(holder)
         finally:
             if holder not in idle:
-                holder.shell.close()
+                await self._end(holder)
 
     async def close(self) -> None:
-        shells = [holder.shell for idle in self._idle.values() for holder in idle]
-        for shell in shells:
-            shell.close()
-        await asyncio.gather(*(shell.wait() for shell in shells))
+        for holder in (*self._idle[True], *self._idle[False]):
+            await self._end(holder)
+
+    async def _end(self, holder: _Holder) -> None:
+        async with self._turn:
+            if holder.shell.is_ready:
+                await holder.shell.run("trap - EXIT", len)
+            await holder.shell.end()
 
     async def _start(self, image: Image, name: str, is_off: bool) -> _Holder:
         # Under Compose, a task's container answers to the name `main`.
         options = ["--entrypoint=", "--network=none" if is_off else "--add-host=main:127.0.0.1"]
-        shell = await Shell.open([*run_command(self._engine, name), "-i", *options, image.id])
+        async with self._turn:
+            shell = await Shell.open([*run_command(self._engine, name), "-i", *options, image.id])
+        # If we are killed, all holders lose their input at once. Each then waits for another time.
+        self._started += 1
+        await shell.run(f"trap 'sleep {self._started % 16 / 4}' EXIT", len)
         return _Holder(name, shell, await _traces(shell))
 
 

@@ -9,6 +9,7 @@ import asyncio
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import IO, cast
 
 from task_verify._harbor.fast.unfit import UnfitError
@@ -16,6 +17,7 @@ from task_verify._harbor.fast.unfit import UnfitError
 _CHUNK_BYTES = 1 << 18
 _TASKS_OUTPUT, _OWN_OUTPUT = 1, 2
 _LONGEST_ENDING = 40
+_SECONDS_TO_END = 10
 # Only what starts with the word is run, so the rest of an archive that `tar` gave up on is not.
 # With `set -m` each command has a process group of its own, as it has under `docker exec`. While a
 # task's command runs, a second process watches the input, so that the shell still ends with it.
@@ -86,8 +88,12 @@ class Shell(asyncio.SubprocessProtocol):
         if not self._input.is_closing():
             self._input.abort()
 
-    async def wait(self) -> None:
-        await self._ended.wait()
+    async def end(self) -> bool:
+        """Close it, and give whether its client ended in good time."""
+        self.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._ended.wait(), _SECONDS_TO_END)
+        return self._ended.is_set()
 
     async def _ask(
         self, script: str, channel: int, take: Callable[[bytes], object], data: IO[bytes] | None

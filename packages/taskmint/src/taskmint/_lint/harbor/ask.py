@@ -58,7 +58,9 @@ class Harbor:
         settings, files = self._settings_of(task), task.files
         found = [from_model(task, item, _SKIPPED) for item in settings.invalid]
         found += [from_model(task, item, "Harbor's lint fails.") for item in settings.invalid_rules]
-        found += missing_files(task) if settings.invalid else ()  # Harbor stops short of those.
+        # Harbor stops at an invalid setting. With a step invalid, it is unclear what is needed.
+        if settings.invalid and not any(item.keys[:1] == ("steps",) for item in settings.invalid):
+            found += missing_files(task)
         if any(not item.kind for item in settings.invalid):
             return found  # Harbor's model crashed, and so would its lint.
         if task.has_only_gym_verifier:
