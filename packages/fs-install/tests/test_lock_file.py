@@ -26,7 +26,7 @@ def test_it_stays_and_keeps_the_mode_that_the_first_umask_gave(tmp_path, umask):
 def test_a_link_in_its_place_is_not_followed(tmp_path):
     (tmp_path / "notes").write_text("mine")
     (tmp_path / ".out.lock").symlink_to("notes")
-    with pytest.raises(InstallError, match=os.strerror(errno.ELOOP)):
+    with pytest.raises(InstallError, match="is the name of the lock file"):
         install(tmp_path / "out", ENTRIES)
     assert (tmp_path / "notes").read_text() == "mine"
 

@@ -258,3 +258,21 @@ def test_the_command(source):
         2,
         2,
     ]
+
+
+def test_a_new_folder_is_as_private_as_its_source(tmp_path):
+    create(tmp_path / "private", entries({"a": {"f": b"1"}}))
+    (tmp_path / "private").chmod(0o700)
+    mirror(tmp_path / "private", tmp_path / "new/copy")
+    assert (tmp_path / "new/copy").stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize(
+    ("link", "named"), [("s/.fs-install", "fs-install"), (".d.lock", "lock file")]
+)
+def test_a_link_with_one_of_the_installers_own_names_is_refused(tmp_path, link, named):
+    create(tmp_path / "s", entries({"a": {"f": b"1"}}))
+    (tmp_path / link).symlink_to(tmp_path / "s/a")
+    with pytest.raises(InstallError, match=named):
+        mirror(tmp_path / "s", tmp_path / "d")
+    assert not (tmp_path / "d").exists()

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from fs_install._errors import LockTimeoutError, failing_as_install_error
+from fs_install._errors import InstallError, LockTimeoutError, failing_as_install_error
 from fs_install._record.paths import STATE_FOLDER
 from fs_install._report import Reporter
 from fs_install._system.calls import OPEN_FOLDER
@@ -90,6 +90,9 @@ class Turn:
                 except filelock.Timeout:
                     self._pause()
         except OSError as error:
+            if error.errno in (errno.ELOOP, errno.EISDIR):
+                reason = "is the name of the lock file, but is a link or a folder; move it away"
+                raise InstallError(path, reason, error.errno) from error
             if error.errno not in _NO_SIBLING_POSSIBLE:
                 raise
 

@@ -66,7 +66,8 @@ class SourceFolder:
 
 def has_record(folder: str) -> bool:
     """Whether installs write to it."""
-    return os.path.isdir(os.path.join(folder, STATE_FOLDER))
+    path = os.path.join(folder, STATE_FOLDER)
+    return os.path.isdir(path) and not os.path.islink(path)
 
 
 def _entry_names(folder: str) -> list[str]:
