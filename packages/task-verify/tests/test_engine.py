@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import samples
-from samples import SAMPLES, dockerfile, sample, script, separate
+from samples import dockerfile, sample, script, separate
 
 from task_verify import VerifyError, verify
 from task_verify._host import Host
@@ -28,6 +28,13 @@ except VerifyError as error:
 LEFT_TO_HARBOR = {"compose", "entrypoint-fails", "no-bash", "no-tar"}
 LEFT_TO_HARBOR |= {"image-health-is-awaited", "image-unhealthy"}
 LEFT_TO_HARBOR |= {"entrypoint-gets-expanded-values", "removes-tar"}
+# Podman's builds drop a HEALTHCHECK, and Harbor's environment for Podman needs tar.
+FOR_DOCKER = {"image-health-is-awaited", "image-unhealthy", "no-tar"}
+SAMPLES = {
+    name: task
+    for name, task in samples.SAMPLES.items()
+    if HOST.engine == "docker" or name not in FOR_DOCKER
+}
 IMAGE = "task-verify-test-base"
 
 

@@ -51,7 +51,7 @@ def test_the_images_that_a_task_starts_from(tmp_path):
         ),
         "environment/docker-compose.yaml": "services: {db: {image: '${DB:-db:4}'}, b: {build: b}}",
         "environment/b/Dockerfile": "FROM $UNKNOWN",
-        "steps/s/tests/Dockerfile": "FROM step",
+        "steps/s/tests/Dockerfile": 'ARG AT=""\nFROM ${AT}step${END:-}',
     }
     images = {"grader:1", "base:3", "tools:2", "db:4", "step", "$UNKNOWN"}
     assert needs_of(written(tmp_path, files)).images == images
@@ -63,7 +63,7 @@ def test_the_variables_and_paths_that_a_task_asks_for(tmp_path):
             'metadata.note = "${NOT_READ}"\nenvironment.env = { OWN = "a $INSIDE $$ESCAPED" }\n'
             'verifier.env = { A = "${KEY}", B = "${MODEL:-small}", C = "text ${LITERAL}" }'
         ),
-        "environment/.env": "LOCAL=1\n",
+        "environment/.env": "LOCAL=1 # $COST\nWORD='pa$word'\nBOTH=$LOCAL\n",
         "environment/docker-compose.yaml": """
             # $COMMENT
             services:
@@ -85,6 +85,7 @@ def test_the_variables_and_paths_that_a_task_asks_for(tmp_path):
     required = dict.fromkeys(["INSIDE", "KEY", "MODEL", "NEEDED", "TOKEN"], False)
     assert needs.variables == required | {"HANDED_ON": True, "BARE": True}
     assert needs.host_paths == ["/etc", "../../other"]
+    assert needs.images == {"$"}, "a build's arguments may choose its images"
 
 
 @pytest.mark.parametrize(
@@ -98,6 +99,9 @@ def test_the_variables_and_paths_that_a_task_asks_for(tmp_path):
         ("services: {main: {extends: {file: more/base.yaml, service: a}}}", "/srv"),
         ("include: [more/base.yaml, docker-compose.yaml]", "/srv"),
         ("x: &x {volumes: ['/srv:/a']}\nservices: {main: {<<: [*x]}}", "/srv"),
+        ("services: {main: {volumes: ['${HOST_AGENT_LOGS_PATH}:${ENV_AGENT_LOGS_PATH}']}}", None),
+        ("services: {main: {build: {additional_contexts: ['x=/srv']}}}", "/srv"),
+        ("include: [{path: absent.yaml, project_directory: ..}]", ".."),
         ("secrets: {key: {file: /srv/key}}", "/srv/key"),
         ("volumes: {v: {driver_opts: {o: bind, device: /srv}}}", "/srv"),
     ],

@@ -42,7 +42,7 @@ class Turn:
         self._deadline = None if timeout is None else time.monotonic() + timeout
 
     @contextmanager
-    def to_write(self) -> Iterator[int]:
+    def to_write(self, mode: int) -> Iterator[int]:
         """The open folder, created if need be, and removed again if the caller leaves it empty."""
         with ExitStack() as stack:
             with failing_as_install_error(self._folder):
@@ -52,7 +52,7 @@ class Turn:
                 try:
                     while root == NO_FOLDER:
                         with suppress(FileExistsError):
-                            os.mkdir(self._folder)
+                            os.mkdir(self._folder, mode)
                             created = True
                         root = self._lock_folder(stack, fcntl.LOCK_EX)
                 except OSError:

@@ -3,12 +3,12 @@
 import errno
 import os
 import stat
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from fs_install._entry import StrPath
-from fs_install._errors import InstallError, failing_as_install_error
+from fs_install._errors import InstallError
 from fs_install._lock import Turn
 from fs_install._policy import Policy
 from fs_install._report import Progress, Report, Reporter
@@ -36,14 +36,20 @@ def mirror(
     from fs_install._source import SourceFolder, has_record
 
     source, folder = _checked_paths(os.fsdecode(source), os.fsdecode(folder))
+    mode = os.stat(source).st_mode & 0o777 | stat.S_IRWXU  # It may be all that hides the files.
     writing = transaction(
-        folder, policy, dry_run=dry_run, force=force, jobs=jobs, timeout=timeout, progress=progress
+        folder,
+        policy,
+        dry_run=dry_run,
+        force=force,
+        jobs=jobs,
+        timeout=timeout,
+        progress=progress,
+        mode=mode,
     )
     # An install into the source could otherwise swap an entry while it is being read.
     reading = Turn(source, timeout, Reporter(progress)).to_read()
     with ExitStack() as locks:
-        if not dry_run:
-            locks.enter_context(_made_as_private_as(source, folder))
         # Everyone locks in the order of the paths, so two opposite mirrors can't block each other.
         if source < folder and has_record(source):
             locks.enter_context(reading)
@@ -52,21 +58,6 @@ def mirror(
             locks.enter_context(reading)
         out._add_copies(SourceFolder(source, out._inventory, out._pool, out.umask))
         return out.commit()
-
-
-@contextmanager
-def _made_as_private_as(source: str, folder: str) -> Iterator[None]:
-    """A source's own mode may be all that hides its files. An existing folder keeps its mode."""
-    if is_new := not os.path.lexists(folder):
-        with failing_as_install_error(folder):
-            os.makedirs(folder, os.stat(source).st_mode & 0o777 | stat.S_IRWXU, exist_ok=True)
-    try:
-        yield
-    except BaseException:
-        with suppress(OSError):
-            if is_new:
-                os.rmdir(folder)
-        raise
 
 
 def _checked_paths(source: str, folder: str) -> tuple[str, str]:

@@ -48,17 +48,19 @@ def transaction(
     jobs: int | None = None,
     timeout: float | None = None,
     progress: Callable[[Progress], object] | None = None,
+    mode: int = 0o777,
 ) -> Iterator["Transaction"]:
     """Lock `folder` for one install. Nothing in it changes unless the block calls `commit`.
 
     `force` discards what would otherwise raise `ConflictError`. `jobs` is the number of worker
     processes for a large install, and 1 means none. `timeout` limits the wait for the lock.
+    `mode` is for `mkdir`, if there is no such folder.
     """
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be at least 1, not {jobs}")
     real, reporter = os.path.realpath(folder), Reporter(progress)
     turn = Turn(real, timeout, reporter)
-    with turn.to_read() if dry_run else turn.to_write() as root, ExitStack() as stack:
+    with turn.to_read() if dry_run else turn.to_write(mode) as root, ExitStack() as stack:
         litter = Litter(policy.litter, policy.litter_files)
         state = StateFolder(real, root, Settings(litter, umask(real)))
         pool, area = Pool(real, root, 1 if root == NO_FOLDER else jobs), StagingArea(state)

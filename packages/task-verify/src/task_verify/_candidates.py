@@ -41,7 +41,9 @@ class Keys:
     ) -> None:
         self._host, self._passed = host, passed
         self._common = (_RULES, host.harbor_version, host.engine, env)
-        names = {name for candidate in candidates for name in candidate.needs.images}
+        names = {
+            name for candidate in candidates for name in candidate.needs.images if "$" not in name
+        }
         self._images = host.image_ids(sorted(names))
         self._missing = names - self._images.keys()
 

@@ -22,8 +22,10 @@ _PATH_AT = re.compile(
     r"|services/[^/]+/(?P<context>build(/context)?)"
     r"|services/[^/]+/(build/(dockerfile|additional_contexts/[^/]+)|label_file(/#)?)"
     r"|services/[^/]+/((?P<mount>volumes/#)|volumes/#/source)"
-    r"|include/#/project_directory|(secrets|configs)/[^/]+/file|volumes/[^/]+/driver_opts/device"
+    r"|(?P<rebased>include/#/project_directory)|(secrets|configs)/[^/]+/file|volumes/[^/]+/driver_opts/device"
 )
+# With these, a Dockerfile that was not read, or other values in it, could decide on the images.
+_UNKNOWN_IMAGES_AT = re.compile(r"services/[^/]+/build/(dockerfile|(args|additional_contexts)/.*)")
 
 
 @attrs.frozen
@@ -33,6 +35,7 @@ class ComposeReader:
     _context: Path
     _own: set[str]
     """The variables that the task sets itself."""
+    _set_in_files: set[str] = attrs.Factory(set)
     _seen: set[Path] = attrs.Factory(set)
 
     def read(self, file: Path) -> None:
@@ -56,6 +59,9 @@ class ComposeReader:
 
     def _read_value(self, keys: Keys, value: str, folder: Path) -> None:
         self._ask(references(value))
+        place = "/".join("#" if type(key) is int else key for key in keys)
+        if _UNKNOWN_IMAGES_AT.fullmatch(place) and value != "Dockerfile":
+            self._needs.images.add("$")
         if keys[-2:-1] in (("environment",), ("args",)):
             # With no value, Compose hands on the host's, if there is one.
             if isinstance(keys[-1], int) and "=" not in value:
@@ -68,15 +74,18 @@ class ComposeReader:
             self._needs.images.update(base_images(value))
         elif keys[-1:] == ("image",) and not _HARBORS.search(value):
             self._needs.images.add(filled(value, {name: f"${name}" for name in self._own}))
-        elif kind := _PATH_AT.fullmatch("/".join("#" if type(k) is int else k for k in keys)):
-            self._read_path(kind, value, folder)
+        elif kind := _PATH_AT.fullmatch(place):
+            is_named = place.endswith("additional_contexts/#")
+            self._read_path(kind, value.partition("=")[2] if is_named else value, folder)
 
     def _read_path(self, kind: re.Match[str], value: str, folder: Path) -> None:
         name = re.sub(r"\$\{?CONTEXT_DIR\b\}?", lambda _: str(self._context), value)
         if kind["mount"]:
             name = re.sub(r"(\$\{[^}]*\})|:.*", r"\1", name) if ":" in name or "$" in name else ""
-        path = (folder / name).resolve()
-        if "$" in name or name.startswith("~") or not path.is_relative_to(self._task):
+        if re.fullmatch(r"\$\{?HOST_\w+_PATH\}?", name):  # One of the trial's own log folders.
+            return
+        path, is_unclear = (folder / name).resolve(), "$" in name or kind["rebased"]
+        if is_unclear or name.startswith("~") or not path.is_relative_to(self._task):
             self._needs.host_paths.append(name)
         elif kind["compose"] and path.is_file():
             self.read(path)
@@ -87,9 +96,11 @@ class ComposeReader:
 
     def _read_variables(self, file: Path) -> list[str]:
         """Gives the names that the file sets."""
-        text = re.sub(r"(?m)^\s*#.*", "", file.read_text("utf-8-sig", "replace"))
+        # Without comments and values in single quotes, in which a `$` is only a dollar.
+        text = re.sub(r"(?m)(?<==)'[^']*'|(^|\s)#.*", "", file.read_text("utf-8-sig", "replace"))
         names = re.findall(r"(?m)^(?:export )?(\w+)=", text)
-        self._ask(found for found in references(text) if found[0] not in names)
+        self._set_in_files.update(names)
+        self._ask(found for found in references(text) if found[0] not in self._set_in_files)
         self._ask((name, True) for name in re.findall(r"(?m)^(\w+)\s*$", text))
         return names
 

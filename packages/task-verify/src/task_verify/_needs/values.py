@@ -12,7 +12,12 @@ _SIMPLE_REFERENCE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?-([^$}]*))?\})")
 
 def filled(text: str, values: Mapping[str, str]) -> str:
     """A reference that has neither a value nor a default stays."""
-    return _SIMPLE_REFERENCE.sub(lambda m: values.get(m[1] or m[2]) or m[3] or m[0], text)
+
+    def fill(found: re.Match[str]) -> str:
+        value, default = values.get(found[1] or found[2]), found[3]
+        return found[0] if value is None and default is None else value or default or ""
+
+    return _SIMPLE_REFERENCE.sub(fill, text)
 
 
 def references(text: str) -> Iterator[tuple[str, bool]]:

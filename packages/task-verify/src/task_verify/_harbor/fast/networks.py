@@ -58,13 +58,12 @@ class Networks:
 
     async def close(self) -> None:
         for holder in (*self._idle[True], *self._idle[False]):
-            await self._end(holder)
+            if not await self._end(holder):
+                break  # The engine hangs, so the rest are left to the janitor.
 
-    async def _end(self, holder: _Holder) -> None:
+    async def _end(self, holder: _Holder) -> bool:
         async with self._turn:
-            if holder.shell.is_ready:
-                await holder.shell.run("trap - EXIT", len)
-            await holder.shell.end()
+            return await holder.shell.end("trap - EXIT")
 
     async def _start(self, image: Image, name: str, is_off: bool) -> _Holder:
         # Under Compose, a task's container answers to the name `main`.

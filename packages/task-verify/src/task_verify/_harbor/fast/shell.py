@@ -9,7 +9,6 @@ import asyncio
 import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import IO, cast
 
 from task_verify._harbor.fast.unfit import UnfitError
@@ -88,11 +87,16 @@ class Shell(asyncio.SubprocessProtocol):
         if not self._input.is_closing():
             self._input.abort()
 
-    async def end(self) -> bool:
+    async def end(self, last_script: str = "") -> bool:
         """Close it, and give whether its client ended in good time."""
-        self.close()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._ended.wait(), _SECONDS_TO_END)
+        try:
+            async with asyncio.timeout(_SECONDS_TO_END):
+                if last_script and self.is_ready:
+                    await self.run(last_script, len)
+                self.close()
+                await self._ended.wait()
+        except TimeoutError:
+            self.close()
         return self._ended.is_set()
 
     async def _ask(
