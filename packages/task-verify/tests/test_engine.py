@@ -180,12 +180,12 @@ def test_a_task_sees_a_variable_of_the_host_only_if_it_is_passed(monkeypatch):
     data = write(
         asks=sample(toml='[verifier.env]\nX = "${SECRET}"', check=["test $X = hush"]),
         optional=sample(toml='[verifier.env]\nX = "${SECRET:-no}"', check=["test $X = no"]),
-        home=sample(toml='[solution.env]\nX = "${HOME:-no}"'),
+        path=sample(toml='[solution.env]\nX = "${PATH:-no}"'),
         looks=sample(solve=["test -z $(cat /proc/*/environ | grep -a hush)"]),
     )
     assert causes(verify(data)) == {
         "asks": "the task asks for the host's SECRET",
-        "home": "the task asks for the host's HOME",
+        "path": "the task asks for the host's PATH",
     }
     monkeypatch.delenv("http_proxy")
     report = verify(data, pass_env="SECRET", only=["asks", "looks", "optional"])

@@ -1,6 +1,7 @@
 """The staging folder, where new parts wait for their swap and old parts land."""
 
 import os
+import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,9 @@ from fs_install._system.permissions import share_like_root
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
+# Each flush writes the same blocks of bookkeeping again, so many small ones only cost time.
+_SECONDS_BETWEEN_FLUSHES = 0.1
+
 
 class StagingArea:
     """Nothing is written until `open` is called."""
@@ -23,6 +27,7 @@ class StagingArea:
         self._root, self._is_open, self._made_state_folder = state.root, False, False
         self._flusher: ThreadPoolExecutor | None = None
         self._early_flush: Future[None] | None = None
+        self._next_flush = 0.0
 
     def open(self, *, is_large: bool = False) -> None:
         if self._is_open:
@@ -60,5 +65,7 @@ class StagingArea:
         from concurrent.futures import ThreadPoolExecutor
 
         self._flusher = self._flusher or ThreadPoolExecutor(1)
-        if self._early_flush is None or self._early_flush.done():
+        is_idle = self._early_flush is None or self._early_flush.done()
+        if is_idle and time.monotonic() >= self._next_flush:
+            self._next_flush = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
             self._early_flush = self._flusher.submit(calls.start_flushing, self._root)
