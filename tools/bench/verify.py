@@ -46,7 +46,8 @@ def harbor(scratch: Path, tasks: int, jobs: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=int, default=64, help="for verify")
-    parser.add_argument("--harbor-jobs", type=int, nargs="*", default=[16, 32])
+    # Harbor makes a network for each trial, and Docker has addresses for about 30.
+    parser.add_argument("--harbor-jobs", type=int, nargs="*", default=[16, 28])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch, tasks = Path(name), arguments.tasks
