@@ -230,7 +230,7 @@ def test_a_function_sees_what_is_installed(out):
         lambda: Entry.folder("a", {"x": b""}, modes={"y": 0o755}),
         lambda: Entry.file("\ud800", b""),
         lambda: Entry.folder("a", {"x/y": b"", "x": b""}),
-        lambda: Layout((("", 0o40755), ("/../x", 0o100644))),
+        lambda: Layout.folder([("../x", 0o644)]),
         lambda: Entry.from_layout("a", Layout.folder([("x", 0o644)]), []),
         lambda: Content.from_path("no such file"),
         lambda: copy_entry(".", "../x", "y"),
@@ -277,13 +277,15 @@ def test_a_link_planted_after_the_check_is_not_followed(out, tmp_path):
 
 
 def rewrite_record(out, old, new):
-    rest = (out / ".fs-install/record").read_bytes().partition(b"\n")[2].replace(old, new)
+    rest = (out / ".fs-install/record").read_bytes().partition(b"\n")[2]
+    assert old in rest
+    rest = rest.replace(old, new)
     header = json.dumps({"format": 2, "crc32": zlib.crc32(rest)})
     (out / ".fs-install/record").write_bytes(header.encode() + b"\n" + rest)
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [(b'"index.html"', b'"../x"'), (b'"/b.html"', b'"/../../x"')]
+    ("old", "new"), [(b'"index.html"', b'"../x"'), (b"/a/index.html", b"/../x"), (b'"/a', b'"../a')]
 )
 def test_a_forged_record_leads_nowhere(out, tmp_path, old, new):
     (tmp_path / "x").write_bytes(b"home")
@@ -299,12 +301,15 @@ def test_a_newer_record_is_refused_even_with_force(out):
     assert read(out) == SITE
 
 
-@pytest.mark.parametrize(
-    ("version", "more"), [(1, b""), (2, b', "key":"", "umask":18, "owners":[""]')]
+FORMAT_2 = (
+    b'[""], "outlines":[[[0],[33188]]], "outline_of":[0], "key":"", "umask":18, "owners":[""]'
 )
+
+
+@pytest.mark.parametrize(("version", "more"), [(1, b'[[["",33188]]]'), (2, FORMAT_2)])
 def test_a_record_of_each_format_opens(tmp_path, version, more):
     """Built by hand from the documented format, so that a change of format fails here."""
-    index = b'{"litter":[], "layouts":[[["",33188]]], "names":["a"], "keys":[""], "layout_of":[0]'
+    index = b'{"litter":[], "names":["a"], "keys":[""], "layout_of":[0], "layouts":'
     rest = index + more + b"}\n" + Entry.file("a", b"x").digests + bytes(8)
     (tmp_path / "out/.fs-install").mkdir(parents=True)
     header = b'{"format": %d, "crc32": %d}\n' % (version, zlib.crc32(rest))

@@ -2,11 +2,12 @@
 
 import hashlib
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 from folders import read
 
-from fs_install import ConflictError, InstallError, transaction
+from fs_install import ConflictError, InstallError, stamp_of_input, transaction
 
 
 def page(text):
@@ -151,3 +152,32 @@ def test_an_adopted_entry_is_replaced_unless_it_changes(tmp_path, is_edited):
         with pytest.raises(ConflictError) if is_edited else nullcontext():
             assert out.commit().saved == ()
     assert read(tmp_path) == {"a": b"edit" if is_edited else b"ours"}
+
+
+def test_a_key_can_be_set_once_the_entry_is_known(tmp_path):
+    with transaction(tmp_path) as out:
+        out.set_key("a", key := out.put("a", page(b"")).digests.hex())
+        with pytest.raises(InstallError, match="b: is not wanted"):
+            out.set_key("b", "")
+        out.commit("all")
+    with transaction(tmp_path) as out:
+        assert (out.installed.key_by_name, out.installed.key_of_all) == ({"a": key}, "all")
+
+
+def test_a_large_file_that_changes_between_entries_is_hashed_again(tmp_path):
+    source = tmp_path / "large"
+    with transaction(tmp_path / "out", dry_run=True) as out:
+        for number, data in enumerate([b"1" * 300_000, b"2" * 300_001]):
+            source.write_bytes(data)
+            assert out.put(f"a{number}", page(source)).digests == hashlib.sha256(data).digest()
+            out.put(f"b{number}", page(b""))
+
+
+@pytest.mark.parametrize(
+    ("changed", "has_stamp"),
+    [(1.5, True), (0.01, False), (-5.5, False), (1, False), (3, True), (1.9e9 - 0.5, False)],
+)
+def test_an_input_has_a_stamp_only_if_its_time_can_show_the_next_change(changed, has_stamp):
+    now = 1_900_000_000 * 10**9
+    times = dict.fromkeys(["st_ctime_ns", "st_mtime_ns"], now - round(changed * 10**9))
+    assert bool(stamp_of_input(SimpleNamespace(st_ino=1, st_size=1, **times), now)) == has_stamp

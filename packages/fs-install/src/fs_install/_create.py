@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from fs_install._entry import Entry, StrPath, checked_entries, checked_entry, masked, sources_of
+from fs_install._entry import Entry, StrPath, checked_entries, checked_entry, sources_of
 from fs_install._errors import Conflict, ConflictError, failing_as_install_error
 from fs_install._record.version import Version
 from fs_install._stage.write import write_tree
@@ -21,7 +21,7 @@ def create(folder: StrPath, entries: Iterable[Entry]) -> None:
             if taken := [Conflict(entry.name) for entry in new if kind_of(root, entry.name)]:
                 raise ConflictError(path, tuple(taken))
             for entry in new:
-                version = Version(masked(entry.layout, umask(path)).shape, entry.digests)
+                version = Version(entry.layout.shape.masked(umask(path)), entry.digests)
                 write_tree(root, entry.name, version, sources_of(entry.contents))
         finally:
             os.close(root)

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
@@ -14,6 +14,7 @@ from fs_install._arguments import checked_mode, checked_text, wrong_content, wro
 from fs_install._errors import InstallError, failing_as_install_error
 from fs_install._record.paths import STATE_FOLDER
 from fs_install._record.shape import (
+    DIGEST_BYTES,
     FILE,
     FOLDER,
     LINK,
@@ -21,7 +22,6 @@ from fs_install._record.shape import (
     Shape,
     digest_at,
     is_safe_name,
-    masked_nodes,
 )
 from fs_install._stage.scan import LARGEST_HELD_FILE, read_file
 
@@ -59,26 +59,20 @@ class Content:
         return self.source if isinstance(self.source, bytes) else Path(self.source).read_bytes()
 
 
-@attrs.frozen(cache_hash=True)
+@attrs.frozen
 class Layout:
     """The paths and modes of an entry. Build one and share it when many entries are alike."""
 
-    nodes: Nodes
-    shape: Shape = attrs.field(init=False, eq=False, repr=False)
-    files: tuple[str, ...] = attrs.field(init=False, eq=False)
-    """The path of each file and link, in the order that contents are given. `""` is the entry."""
+    shape: Shape
 
-    @shape.default
-    def _shape_of_nodes(self) -> Shape:
-        return Shape(self.nodes)
+    @property
+    def nodes(self) -> Nodes:
+        return self.shape.nodes
 
-    @files.default
-    def _file_paths(self) -> tuple[str, ...]:
-        return tuple([suffix[1:] for suffix in self.shape.files])
-
-    def __attrs_post_init__(self) -> None:
-        if not self.shape.is_safe():
-            raise InstallError(str(self.files), "must be plain relative paths, none inside a file")
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The path of each file and link, in the order of the contents. `""` is the entry."""
+        return _file_paths(self.shape)
 
     @staticmethod
     def folder(paths: Iterable[tuple[str, int]]) -> "Layout":
@@ -100,19 +94,25 @@ class Layout:
             if suffix in nodes and (kind | nodes[suffix]) & FILE:
                 raise InstallError(path, "is given twice, or as both a file and a folder")
             nodes[suffix] = LINK if stat.S_ISLNK(mode) else kind | mode & 0o777
-        return shared_layout(tuple(nodes.items()))
+        return layout_of(nodes.items())
 
 
-shared_layout = lru_cache(maxsize=256)(Layout)
+def layout_of(nodes: Collection[tuple[str, int]]) -> Layout:
+    try:
+        return Layout(Shape.of(nodes))
+    except ValueError:
+        paths = tuple([suffix[1:] for suffix, mode in nodes if mode & FILE])
+        raise InstallError(str(paths), "must be plain relative paths, none inside a file") from None
 
 
+@lru_cache(maxsize=8)
+def _file_paths(shape: Shape) -> tuple[str, ...]:
+    return tuple([suffix[1:] for suffix in shape.files])
+
+
+@lru_cache
 def lone_file(mode: int) -> Layout:
-    return shared_layout((("", FILE | mode & 0o777),))
-
-
-@lru_cache(maxsize=256)
-def masked(layout: Layout, mask: int) -> Layout:
-    return shared_layout(masked_nodes(layout.nodes, mask))
+    return layout_of([("", FILE | mode & 0o777)])
 
 
 @attrs.frozen
@@ -136,7 +136,7 @@ class Entry:
             raise wrong_type("a layout", "a Layout", layout, "make one with Layout.folder")
         if isinstance(contents, str | bytes | dict) or not hasattr(contents, "__len__"):
             raise wrong_type("contents", "a list", contents, "give one for each of layout.files")
-        if len(contents) != len(layout.files):
+        if len(contents) * DIGEST_BYTES != layout.shape.digests.size:
             raise InstallError(name, "needs one content for each file of its layout")
         held = tuple(contents)
         digests = [sha256(c).digest() if isinstance(c, bytes) else _digest(name, c) for c in held]
@@ -155,7 +155,7 @@ class Entry:
     @classmethod
     def link(cls, name: str, target: StrPath, *, key: str = "") -> Self:
         """A symbolic link. `target` is written as it is, and need not exist."""
-        return cls.from_layout(name, shared_layout((("", LINK),)), [_target(target)], key)
+        return cls.from_layout(name, layout_of([("", LINK)]), [_target(target)], key)
 
     @classmethod
     def folder(
@@ -239,7 +239,7 @@ def copy_of(path: str, name: str) -> Entry:
 
     with failing_as_install_error(path):
         nodes, _, contents = read(path, {})
-    return Entry.from_layout(name, shared_layout(nodes), [Content(*c) for c in contents])
+    return Entry.from_layout(name, layout_of(nodes), [Content(*c) for c in contents])
 
 
 def _digest(name: str, content: Content) -> bytes:

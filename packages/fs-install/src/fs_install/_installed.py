@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any
 
-from fs_install._entry import Content, Entry, Layout, copy_of, shared_layout
+from fs_install._entry import Content, Entry, Layout, copy_of
 from fs_install._errors import InstallError, failing_as_install_error
 from fs_install._record.inventory import Inventory
-from fs_install._record.shape import LINK, Shape, digest_at
+from fs_install._record.shape import LINK, digest_at
 from fs_install._record.version import Version
 
 
@@ -17,6 +18,10 @@ class Installed(Mapping[str, Entry]):
 
     def __init__(self, folder: str, inventory: Inventory) -> None:
         self._folder, self._inventory = folder, inventory
+        self.key_by_name: Mapping[str, str] = MappingProxyType(inventory.record.keys)
+        """The key that each entry was installed with, whether it was touched since or not."""
+        self.key_of_all = inventory.record.key_of_all
+        """The key of the last commit."""
 
     def made_from(self, name: str, key: str) -> Entry | None:
         """The entry `name`, if it was installed with this `key` and has not been touched since.
@@ -61,9 +66,7 @@ class Installed(Mapping[str, Entry]):
         return len(self._inventory.names)
 
 
-@lru_cache(maxsize=256)
-def _layout_of(shape: Shape) -> Layout:
-    return shared_layout(shape.nodes)
+_layout_of = lru_cache(maxsize=32)(Layout)
 
 
 class FilesOnDisk(Sequence[Content]):

@@ -5,7 +5,6 @@ import os
 import stat
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 
 from fs_install._entry import StrPath
 from fs_install._errors import InstallError
@@ -13,6 +12,7 @@ from fs_install._lock import Turn
 from fs_install._policy import Policy
 from fs_install._report import Progress, Report, Reporter
 from fs_install._transaction import transaction
+from fs_install._within import is_within
 
 _NOTHING_FOREIGN = Policy(claim=lambda _: True)
 
@@ -33,7 +33,7 @@ def mirror(
     By default all that no install wrote, and that `source` lacks, is a conflict. The other keywords
     are those of `transaction`.
     """
-    from fs_install._source import SourceFolder, has_record
+    from fs_install._source import has_record
 
     source, folder = _checked_paths(os.fsdecode(source), os.fsdecode(folder))
     mode = os.stat(source).st_mode & 0o777 | stat.S_IRWXU  # It may be all that hides the files.
@@ -56,7 +56,7 @@ def mirror(
         out = locks.enter_context(writing)
         if source > folder and has_record(source):
             locks.enter_context(reading)
-        out._add_copies(SourceFolder(source, out._inventory, out._pool, out.umask))
+        out._add_copies(source)
         return out.commit()
 
 
@@ -74,18 +74,10 @@ def _checked_paths(source: str, folder: str) -> tuple[str, str]:
             source, f"{error.strerror}; check the source's path", error.errno
         ) from error
     source, folder = os.path.realpath(source), os.path.realpath(folder)
-    if _is_within(source, folder):
-        overlap = "is the source" if _is_within(folder, source) else "holds the source"
-    elif _is_within(folder, source):
+    if is_within(source, folder):
+        overlap = "is the source" if is_within(folder, source) else "holds the source"
+    elif is_within(folder, source):
         overlap = "lies inside the source"
     else:
         return source, folder
     raise InstallError(folder, f"{overlap}; give a folder of its own, such as one beside it")
-
-
-def _is_within(path: str, folder: str) -> bool:
-    # Comparing inodes also sees through bind mounts and file systems that ignore case.
-    return os.path.exists(folder) and any(
-        os.path.exists(above) and os.path.samefile(above, folder)
-        for above in (Path(path), *Path(path).parents)
-    )

@@ -1,7 +1,6 @@
 """Giving some files of installed entries new contents, without looking at their other files."""
 
 from collections.abc import Mapping
-from operator import ne
 
 from fs_install._entry import Content, Entry, Layout
 from fs_install._errors import InstallError
@@ -14,37 +13,25 @@ class Overlay:
     """`contents` are by path, for entries that have this `layout`."""
 
     def __init__(self, layout: Layout, contents: Mapping[str, Content]) -> None:
-        if missing := contents.keys() - layout.files:
+        paths = layout.files
+        if missing := contents.keys() - paths:
             raise InstallError(min(missing), "is shared, but the entry has no such file")
-        if links := contents.keys() & {layout.files[index] for index in layout.shape.links}:
+        if links := contents.keys() & {paths[index] for index in layout.shape.links}:
             raise InstallError(min(links), "is shared, but is a link in the entry")
-        self._layout = layout
-        self._contents = {i: contents[p] for i, p in enumerate(layout.files) if p in contents}
-        # With digests as one integer, laying these over an entry's takes just an AND and an OR.
-        zeros, ones = bytes(DIGEST_BYTES), b"\xff" * DIGEST_BYTES
-        self._to_keep = int.from_bytes(
-            b"".join(zeros if p in contents else ones for p in layout.files)
-        )
-        new = (contents[path].digest if path in contents else zeros for path in layout.files)
-        self._digests = int.from_bytes(b"".join(new))
+        self._contents = [(i, contents[p]) for i, p in enumerate(paths) if p in contents]
 
-    def on(self, entry: Entry) -> Entry:
-        """The same object, if nothing differs."""
-        old = int.from_bytes(entry.digests)
-        if (new := old & self._to_keep | self._digests) == old:
+    def on(self, root: int, entry: Entry) -> Entry | None:
+        """The same object if nothing differs, and None if its other files can't be taken over."""
+        old = entry.digests
+        new = {i: c for i, c in self._contents if not old.startswith(c.digest, i * DIGEST_BYTES)}
+        if not new:
             return entry
+        if len(new) > 1:  # One file is swapped alone, but more need a new folder for all files.
+            others = (s for index, s in enumerate(entry.layout.shape.files) if index not in new)
+            if not all(is_ours_alone(root, entry.name + suffix) for suffix in others):
+                return None
+        digests = bytearray(old)
+        for index, content in new.items():
+            digests[index * DIGEST_BYTES : (index + 1) * DIGEST_BYTES] = content.digest
         assert isinstance(entry.contents, FilesOnDisk)
-        contents, digests = entry.contents.but(self._contents), new.to_bytes(len(entry.digests))
-        return Entry(entry.name, self._layout, contents, digests, entry.key)
-
-
-def can_take_over(root: int, old: Entry, new: Entry) -> bool:
-    """Whether `new` can be installed with no content for the files that it shares with `old`."""
-    shape = old.layout.shape
-    before, after = shape.digests.unpack(old.digests), shape.digests.unpack(new.digests)
-    if sum(map(ne, before, after)) == 1:  # Only that file is swapped.
-        return True
-    same = (
-        s for s, was, digest in zip(shape.index, before, after, strict=True) if was == digest != b""
-    )
-    return all(is_ours_alone(root, old.name + suffix) for suffix in same)
+        return Entry(entry.name, entry.layout, entry.contents.but(new), bytes(digests), entry.key)

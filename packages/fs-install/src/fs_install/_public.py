@@ -14,9 +14,11 @@ from fs_install._installed import Installed
 from fs_install._mirror import mirror
 from fs_install._policy import Policy
 from fs_install._reading import copy_entry
+from fs_install._record.stamps import stamp_of_input
 from fs_install._report import Progress, Report
 from fs_install._system.permissions import umask
 from fs_install._transaction import Transaction, transaction
+from fs_install._within import is_within
 
 __all__ = [
     "Conflict",
@@ -35,8 +37,10 @@ __all__ = [
     "copy_entry",
     "create",
     "install",
+    "is_within",
     "mirror",
     "plan",
+    "stamp_of_input",
     "transaction",
     "umask",
 ]

@@ -14,7 +14,6 @@ from fs_install._entry import Entry, StrPath, checked_entry
 from fs_install._errors import Conflict, ConflictError, InstallError, failing_as_install_error
 from fs_install._installed import Installed
 from fs_install._lock import NO_FOLDER, Turn
-from fs_install._overlay import can_take_over
 from fs_install._packing import File, Packer
 from fs_install._policy import Policy
 from fs_install._record.format import Record, Settings
@@ -127,13 +126,20 @@ class Transaction:
 
         It takes the contents of the `shared` files, which the key therefore need not cover.
         """
-        if not (installed := self.installed.made_from(name, key)):
-            return None
-        entry = self._packer.overlay(installed.layout, shared).on(installed)
-        if entry is not installed and not can_take_over(self._area.state.root, installed, entry):
-            return None
-        self._want(name, key, to_stage=None if entry is installed else entry)
+        entry = installed = self.installed.made_from(name, key)
+        if installed and shared:
+            overlay = self._packer.overlay(installed.layout, shared)
+            entry = overlay.on(self._area.state.root, installed)
+        if entry:
+            self._want(name, key, to_stage=None if entry is installed else entry)
         return entry
+
+    def set_key(self, name: str, key: str) -> None:
+        """Give a wanted entry another key, such as one that holds what was learned from it."""
+        self._check_open()
+        if name not in self._wanted:
+            raise InstallError(f"{self._folder}/{name}", "is not wanted, so it can't get a key")
+        self._wanted[name] = checked_text("a key", key)
 
     def reuse_all(self, key: str) -> bool:
         """Want every entry again, if the last commit had this `key` and all are untouched."""
@@ -186,9 +192,12 @@ class Transaction:
             leftovers=tuple(Path(self._folder, place) for place in leftovers),
         )
 
-    def _add_copies(self, source: "SourceFolder") -> None:
-        """Want a copy of each entry of `source`. See `mirror`."""
-        self._source, inventory, to_read = source, self._inventory, []
+    def _add_copies(self, folder: str) -> None:
+        """Want a copy of each entry of `folder`. `mirror` has checked and locked that."""
+        from fs_install._source import SourceFolder
+
+        inventory, to_read = self._inventory, []
+        self._source = source = SourceFolder(folder, inventory, self._pool, self.umask)
         for name in source.names:
             if source.is_unchanged(name) and inventory.as_recorded(name):
                 self._want(name, inventory.record.keys[name])

@@ -108,7 +108,7 @@ def _waves(swaps: Iterable[Change], inventory: Inventory) -> Iterator[list[Chang
             yield wave
             wave, weight = [], 0
         old = None if change.part else inventory.recorded.get(change.name)
-        weight += _PATHS_PER_SWAP + (len(old.shape.nodes) if old else 0)
+        weight += _PATHS_PER_SWAP + (old.shape.size if old else 0)
         wave.append(change)
     yield wave
 
@@ -154,4 +154,4 @@ def _staged_paths(swaps: Iterable[Change]) -> Iterator[str]:
         elif change.part:
             yield change.staged
         elif change.version:
-            yield from (change.staged + suffix for suffix in change.version.shape.index)
+            yield from (change.staged + suffix for suffix in change.version.shape.suffixes)

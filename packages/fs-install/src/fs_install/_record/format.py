@@ -6,15 +6,16 @@ index. The rest is each entry's digests and then its stamps, as raw bytes.
 
 import json
 import os
+import struct
 import sys
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
 
 from fs_install._errors import NewerRecordError
 from fs_install._record.litter import Litter
-from fs_install._record.shape import Nodes, Shape
+from fs_install._record.shape import Outline, Shape, checked_shape, outline_of, outlined
 from fs_install._record.version import Version
 
 FORMAT = 2
@@ -49,12 +50,16 @@ def encode(record: Record, settings: Settings) -> list[bytes]:
     for name, (shape, digests, stamps) in record.versions:
         names.append(name)
         layout_of.append(layouts.setdefault(shape, len(layouts)))
-        body += [digests, stamps or shape.no_stamps]
+        body += [digests, stamps or bytes(shape.stamps.size)]
+    outlines: dict[Outline, int] = {}
+    outline_of_layout = [outlines.setdefault(outline, len(outlines)) for outline, _ in layouts]
     index = {
         "key": record.key_of_all,
         "litter": settings.litter,
         "umask": settings.umask,
-        "layouts": [list(zip(to_stored([*s.index]), s.modes, strict=True)) for s in layouts],
+        "outlines": [(known.parents, known.modes) for known in map(outlined, outlines)],
+        "layouts": to_stored([shape.names for shape in layouts]),
+        "outline_of": outline_of_layout,
         "names": to_stored(names),
         "keys": [record.keys.get(name, "") for name in names],
         "owners": record.owners,
@@ -77,7 +82,7 @@ def decode(data: bytes, settings: Settings, path: str) -> Record:
         if header["crc32"] != zlib.crc32(memoryview(data)[index_start:]):
             return Record()
         return _record(data, index_start, settings, header["format"])
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error):
         return Record()
 
 
@@ -87,11 +92,14 @@ def _record(data: bytes, index_start: int, settings: Settings, version: int) -> 
     if version == 1:
         # It had no owners, and its stamps and keys say nothing about the modes of folders.
         index |= {"owners": [""] * len(index["names"]), "litter": None, "umask": None}
+        # It has whole paths, and has them as the locale decoded them.
+        names, shapes = index["names"], list(map(Shape.of, index["layouts"]))
+    else:
+        names, outlines = from_stored(index["names"]), [outline_of(*o) for o in index["outlines"]]
+        stored = zip(index["outline_of"], from_stored(index["layouts"]), strict=True)
+        shapes = [checked_shape(outlines[number], inside) for number, inside in stored]
     stamps_hold = index["litter"] == list(map(list, settings.litter))
     keys_hold = index["umask"] == settings.umask
-    # Format 1 has names as the locale decoded them.
-    decoded = list if version == 1 else from_stored
-    names, shapes = decoded(index["names"]), [_checked_shape(s, decoded) for s in index["layouts"]]
     layouts = [(shape, shape.digests.size, shape.stamps.size) for shape in shapes]
     versions = []
     for name, layout in zip(names, index["layout_of"], strict=True):
@@ -104,14 +112,6 @@ def _record(data: bytes, index_start: int, settings: Settings, version: int) -> 
         raise ValueError
     keys = dict(zip(names, index["keys"], strict=True)) if keys_hold else {}
     return Record(versions, owners, keys, index["key"] if keys_hold else "", version)
-
-
-def _checked_shape(stored: Nodes, decoded: Callable[[list[str]], list[str]]) -> Shape:
-    suffixes, modes = zip(*stored, strict=True)
-    shape = Shape(tuple(zip(decoded(list(suffixes)), modes, strict=True)))
-    if not shape.is_safe():
-        raise ValueError
-    return shape
 
 
 def to_stored(paths: list[str]) -> list[str]:

@@ -1,13 +1,18 @@
 """The paths and modes of an entry.
 
-A *suffix* follows the entry's name in a path: `""` for the entry itself, `"/a/b"` inside it.
-A link counts as a file, whose content is its target. Its mode has the bit `FILE` too.
+A *node* is one of its files, links or folders. A *suffix* follows the entry's name in a path: `""`
+for the entry itself, `"/a/b"` inside it. A link counts as a file, whose content is its target. Its
+mode has the bit `FILE` too.
 """
 
 import os
+import re
 import stat
-from functools import cached_property
-from struct import Struct
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain
+from struct import Struct, pack
+from typing import NamedTuple
 
 FILE, FOLDER = stat.S_IFREG, stat.S_IFDIR
 LINK = stat.S_IFLNK | 0o777
@@ -15,81 +20,157 @@ LINK = stat.S_IFLNK | 0o777
 DIGEST_BYTES = 32
 
 Nodes = tuple[tuple[str, int], ...]
-"""`(suffix, st_mode)` of every file, link and folder, parents first."""
+"""`(suffix, st_mode)` of every node, parents first."""
+Outline = bytes
+"""A shape without its names: for each node, its folder's place among the nodes, and its mode."""
+_OUTLINE_OF_NODE = Struct("=II")
+_UNSAFE_NAME = re.compile(r"/\.{0,2}(?:/|\Z)|\0")
 
 
-class Shape:
-    """Entries that are alike share one, and so what is worked out from its nodes."""
+class Shape(NamedTuple):
+    """Every entry may have a shape of its own, so one is just these two values.
 
-    def __init__(self, nodes: Nodes) -> None:
-        self.nodes = nodes
+    What is worked out from them is kept for the last few shapes only.
+    """
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Shape) and self.nodes == other.nodes
+    outline: Outline
+    names: str
+    """The last name in each suffix, joined by slashes. The first is empty."""
 
-    def __hash__(self) -> int:
-        return self._hash
+    @staticmethod
+    def of(nodes: Iterable[tuple[str, int]]) -> "Shape":
+        """Raises `ValueError` unless the nodes are one tree, all inside its entry."""
+        places: dict[str, int] = {}
+        parents, names, modes = [], [], []
+        for place, (suffix, mode) in enumerate(nodes):
+            parent, slash, name = suffix.rpartition("/")
+            if not (slash and parent in places if place else suffix == ""):
+                raise ValueError(suffix)
+            places[suffix] = place
+            parents.append(places[parent])
+            names.append(name)
+            modes.append(mode)
+        return checked_shape(outline_of(parents, modes), "/".join(names))
+
+    @property
+    def nodes(self) -> Nodes:
+        return _paths(self).nodes
+
+    @property
+    def suffixes(self) -> list[str]:
+        return _paths(self).suffixes
+
+    @property
+    def places(self) -> dict[str, int]:
+        """Each suffix's place in `nodes`."""
+        return _paths(self).places
+
+    @property
+    def files(self) -> list[str]:
+        return _paths(self).files
+
+    @property
+    def links(self) -> frozenset[int]:
+        """Their places in `files`."""
+        return outlined(self.outline).links
+
+    @property
+    def modes(self) -> Sequence[int]:
+        return outlined(self.outline).modes
+
+    @property
+    def digests(self) -> Struct:
+        """Splits the files' joined digests into one for each node, empty for a folder."""
+        return outlined(self.outline).digests
+
+    @property
+    def stamps(self) -> Struct:
+        return outlined(self.outline).stamps
+
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return len(self.outline) // _OUTLINE_OF_NODE.size
+
+    def masked(self, umask: int) -> "Shape":
+        """As it is installed: folders follow the umask, and their owner can write to them."""
+        outline = _masked(self.outline, umask)
+        return self if outline == self.outline else Shape(outline, self.names)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Shape, (self.nodes,)
+        return Shape, (self.outline, self.names)
+
+
+class Outlined:
+    """What follows from an outline. Raises `ValueError` unless that is of one tree."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.parents, self.modes = zip(*_OUTLINE_OF_NODE.iter_unpack(outline), strict=True)
+        for place, (parent, mode) in enumerate(zip(self.parents, self.modes, strict=True)):
+            is_in_a_folder = parent < place and self.modes[parent] & ~0o777 == FOLDER
+            is_known_kind = mode & ~0o777 in (FILE, FOLDER) or mode == LINK
+            if not is_known_kind or (place and not is_in_a_folder):
+                raise ValueError(place)
+        of_files = [mode for mode in self.modes if mode & FILE]
+        self.links = frozenset(place for place, mode in enumerate(of_files) if mode == LINK)
+        self.digests = Struct("".join([f"{DIGEST_BYTES * bool(m & FILE)}s" for m in self.modes]))
+        self.stamps = Struct(f"<{len(self.modes)}q")
 
     @cached_property
-    def _hash(self) -> int:
-        return hash(self.nodes)
+    def pattern(self) -> str:
+        """For `str.format`, which makes the suffixes from the names, with a NUL between them."""
+        suffixes = [""]
+        for place, parent in enumerate(self.parents[1:], 1):
+            suffixes.append(f"{suffixes[parent]}/{{{place}}}")
+        return "\0".join(suffixes)
+
+
+class _Paths:
+    def __init__(self, shape: Shape) -> None:
+        known = outlined(shape.outline)
+        self._modes = known.modes
+        self.suffixes = known.pattern.format(*shape.names.split("/")).split("\0")
 
     @cached_property
-    def index(self) -> dict[str, int]:
-        """Each suffix's place in `nodes`."""
-        return {suffix: place for place, (suffix, _) in enumerate(self.nodes)}
+    def nodes(self) -> Nodes:
+        return tuple(zip(self.suffixes, self._modes, strict=True))
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {suffix: place for place, suffix in enumerate(self.suffixes)}
 
     @cached_property
     def files(self) -> list[str]:
-        return [suffix for suffix, mode in self.nodes if mode & FILE]
+        return [s for s, mode in zip(self.suffixes, self._modes, strict=True) if mode & FILE]
 
-    @cached_property
-    def links(self) -> frozenset[int]:
-        """Their places in `files`."""
-        modes = [mode for mode in self.modes if mode & FILE]
-        return frozenset(place for place, mode in enumerate(modes) if mode == LINK)
 
-    @cached_property
-    def modes(self) -> list[int]:
-        return [mode for _, mode in self.nodes]
+outlined = lru_cache(maxsize=32)(Outlined)
+_paths = lru_cache(maxsize=8)(_Paths)
 
-    @cached_property
-    def digests(self) -> Struct:
-        """Splits the files' joined digests into one for each node, empty for a folder."""
-        return Struct("".join([f"{DIGEST_BYTES * bool(mode & FILE)}s" for _, mode in self.nodes]))
 
-    @cached_property
-    def stamps(self) -> Struct:
-        return Struct(f"<{len(self.nodes)}q")
+def outline_of(parents: Sequence[int], modes: Sequence[int]) -> Outline:
+    return pack(f"={2 * len(modes)}I", *chain.from_iterable(zip(parents, modes, strict=True)))
 
-    @cached_property
-    def no_stamps(self) -> bytes:
-        return bytes(self.stamps.size)
 
-    def is_safe(self) -> bool:
-        """Whether the nodes are files, links and folders in one tree, all inside its entry."""
-        kinds: dict[str, int] = {}
-        for suffix, mode in self.nodes:
-            parent, slash, name = suffix.rpartition("/")
-            is_child = slash and kinds.get(parent) == FOLDER and is_safe_name(name)
-            is_known_kind = mode & ~0o777 in (FILE, FOLDER) or mode == LINK
-            if suffix in kinds or (suffix and not is_child) or not is_known_kind:
-                return False
-            kinds[suffix] = mode & ~0o777
-        return bool(kinds)
+def checked_shape(outline: Outline, names: str) -> Shape:
+    """Raises `ValueError` unless each node has a plain name, and one that no other has."""
+    parents, each = outlined(outline).parents, names.split("/")
+    is_plain = not each[0] and not _UNSAFE_NAME.search(names) and _is_encodable(names)
+    if not is_plain or len({*zip(parents, each, strict=True)}) != len(each):
+        raise ValueError(names)
+    return Shape(outline, names)
+
+
+@lru_cache(maxsize=32)
+def _masked(outline: Outline, umask: int) -> Outline:
+    known = outlined(outline)
+    modes = [mode if mode & FILE else mode & ~umask | stat.S_IRWXU for mode in known.modes]
+    return outline_of(known.parents, modes)
 
 
 def node_mode(st_mode: int) -> int:
     """The kind and the permission bits. Those of a link mean nothing, and differ by system."""
     return LINK if stat.S_ISLNK(st_mode) else st_mode & ~0o7000
-
-
-def masked_nodes(nodes: Nodes, mask: int) -> Nodes:
-    """As they are installed: folders follow the umask, and their owner can write to them."""
-    return tuple([(s, m if m & FILE else m & ~mask | stat.S_IRWXU) for s, m in nodes])
 
 
 def digest_at(digests: bytes, index: int) -> bytes:
@@ -99,8 +180,11 @@ def digest_at(digests: bytes, index: int) -> bytes:
 
 def is_safe_name(name: str) -> bool:
     """Whether `name` can only mean a child of the folder that it is joined to."""
+    return "/" not in name and not _UNSAFE_NAME.search(f"/{name}") and _is_encodable(name)
+
+
+def _is_encodable(path: str) -> bool:
     try:
-        name.isascii() or os.fsencode(name)
+        return path.isascii() or bool(os.fsencode(path))
     except UnicodeEncodeError:
         return False
-    return name not in ("", ".", "..") and "/" not in name and "\0" not in name

@@ -31,24 +31,25 @@ class Version(NamedTuple):
     def tree(self) -> Tree:
         shape = self.shape
         facts = zip(shape.modes, shape.digests.unpack(self.digests), strict=True)
-        return dict(zip(shape.index, facts, strict=True))
+        return dict(zip(shape.suffixes, facts, strict=True))
 
     def facts_of(self, suffix: str) -> tuple[int, bytes]:
         """As in `tree`, or `(0, b"")` if it has no such path."""
-        if (index := self.shape.index.get(suffix)) is None:
+        if (index := self.shape.places.get(suffix)) is None:
             return 0, b""
         return self.shape.modes[index], self.shape.digests.unpack(self.digests)[index]
 
     def stamp_list(self) -> list[int]:
-        shape = self.shape
-        return list(shape.stamps.unpack(self.stamps or shape.no_stamps))
+        if not self.stamps:
+            return [NO_STAMP] * self.shape.size
+        return list(self.shape.stamps.unpack(self.stamps))
 
     def stamp_map(self) -> Stamps:
-        return dict(zip(self.shape.index, self.stamp_list(), strict=True))
+        return dict(zip(self.shape.suffixes, self.stamp_list(), strict=True))
 
     def with_stamps(self, stamps: Stamps) -> "Version":
         shape = self.shape
-        packed = shape.stamps.pack(*map(stamps.get, shape.index, repeat(NO_STAMP)))
+        packed = shape.stamps.pack(*map(stamps.get, shape.suffixes, repeat(NO_STAMP)))
         return Version(shape, self.digests, packed)
 
     def without_stamps(self) -> "Version":

@@ -9,17 +9,14 @@ from hashlib import sha256
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 from typing import NamedTuple
 
-from fs_install._record.shape import Nodes, Shape, masked_nodes, node_mode
-from fs_install._record.stamps import NO_STAMP, signature, survey
+from fs_install._record.shape import Nodes, Shape, node_mode
+from fs_install._record.stamps import NO_STAMP, stamp_of_input, survey
 from fs_install._record.version import Version, pickled_by_position
 from fs_install._stage.scan import LARGEST_HELD_FILE, read_file
 from fs_install._stage.write import Source
 from fs_install._system.calls import OPEN_FILE, OPEN_FOLDER, UNNOTICED, opened
 
 _MOST_HELD_PER_ENTRY = 32 << 20
-_SECOND_NS = 10**9
-_FINE_TICK_NS = 25_000_000  # A kernel's tick and exFAT's are each at most 10 ms.
-_COARSE_TICK_NS = 2 * _SECOND_NS + _FINE_TICK_NS  # FAT counts in twos.
 _SPECIAL = "is a pipe, socket or device, which can't be copied; move it away"
 
 
@@ -65,7 +62,8 @@ def read(top: str, known: Mapping[int, bytes]) -> Reading:
     contents: list[tuple[bytes, Source, int]] = []
     now, user = time.time_ns(), os.geteuid()
     for suffix, status in walk(top):
-        mode, size, stamp, path = status.st_mode, status.st_size, _stamp(status, now), top + suffix
+        mode, size, path = status.st_mode, status.st_size, top + suffix
+        stamp = stamp_of_input(status, now)
         nodes.append((suffix, node_mode(mode)))
         stamps.append(stamp)
         if S_ISREG(mode) and stamp != NO_STAMP and stamp in known:
@@ -101,17 +99,6 @@ def walk(top: str) -> Iterator[tuple[str, os.stat_result]]:
                 os.close(folder)
 
 
-def _stamp(status: os.stat_result, now: int) -> int:
-    """No stamp for a path that changed so lately that another change could get the same time.
-
-    Nothing may be written beside an original, so its file system's clock can't be read. Ours stands
-    in for it, and a time in whole seconds shows a clock that ticks slowly.
-    """
-    changed = status.st_ctime_ns
-    tick = _FINE_TICK_NS if changed % _SECOND_NS else _COARSE_TICK_NS
-    return hash(signature(status)) if changed + tick < now else NO_STAMP
-
-
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=8)
 def _installed_shape(nodes: Nodes, umask: int) -> Shape:
-    return Shape(masked_nodes(nodes, umask))
+    return Shape.of(nodes).masked(umask)

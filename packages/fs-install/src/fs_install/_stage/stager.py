@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from fs_install._entry import Entry, masked, sources_of
+from fs_install._entry import Entry, sources_of
 from fs_install._errors import failing_as_install_error
 from fs_install._installed import FilesOnDisk
 from fs_install._record.inventory import Inventory
@@ -28,7 +28,7 @@ class Stager:
         self._batches: list[Callable[[], list[Change]]] = []
 
     def want(self, entry: Entry) -> None:
-        shape = masked(entry.layout, self._area.state.settings.umask).shape
+        shape = entry.layout.shape.masked(self._area.state.settings.umask)
         current = self._inventory.as_recorded(entry.name)
         if current is None or current.digests != entry.digests or current.shape != shape:
             if type(contents := entry.contents) is FilesOnDisk:
@@ -37,7 +37,7 @@ class Stager:
                 sources = sources_of(contents)
                 size = sum([len(c) if isinstance(c, bytes) else c.size for c in contents])
             job = self._job(entry.name, Version(shape, entry.digests), sources, current)
-            self._add(job, len(shape.nodes) + size // BYTES_PER_PATH)
+            self._add(job, shape.size + size // BYTES_PER_PATH)
 
     def copy(self, name: str, original: "Original", weight: int) -> None:
         """Whoever prepares its batch reads it too, so its bytes never pass through a pipe."""
@@ -46,7 +46,7 @@ class Stager:
 
     def remove(self, name: str) -> None:
         job = self._job(name, None, [], self._inventory.as_recorded(name))
-        self._add(job, len(job.owned[0].shape.nodes) if job.owned else 1)
+        self._add(job, job.owned[0].shape.size if job.owned else 1)
 
     def finish(self) -> list[Change]:
         if self._jobs:
