@@ -289,3 +289,13 @@ def test_force_spares_the_rows_that_the_template_links_to_even_if_others_are_giv
     os.symlink("../out/a/r.jsonl", "t/tasks.jsonl")
     with pytest.raises(taskmint.ParameterizedError, match="Move it out of the output"):
         taskmint.render("t", "out", rows=[{"task_id": "a", "q": 1}], force=True)
+
+
+@pytest.mark.parametrize("typo", ["task-01234x", "Task-01234", "tsak-01234"])
+def test_a_mistyped_id_gets_its_hint_among_many(tmp_path, typo):
+    rows = [{"task_id": f"task-{n:05}", "q": ""} for n in range(3_000)]
+    only = [typo, *(f"none-{n}" for n in range(500))]
+    with pytest.raises(taskmint.ParameterizedError) as caught:
+        taskmint.render(template(tmp_path / "t"), tmp_path / "out", rows=rows, only=only)
+    assert len(caught.value.problems) == len(only)
+    assert caught.value.problems[0].message.endswith("Did you mean 'task-01234'?")

@@ -407,6 +407,7 @@ def test_tasks_of_one_likeness_get_what_harbor_says_of_each(seed, asked):
     from harbor.models.task.task import Task
 
     from task_render import Problems, Row, Template, snapshot
+    from task_render._scope import Computed, Position
     from taskmint._lint.harbor.ask import Harbor
     from taskmint._lint.layout import missing_files
     from taskmint._lint.task import RenderedTask
@@ -426,7 +427,7 @@ def test_tasks_of_one_likeness_get_what_harbor_says_of_each(seed, asked):
             top: {p.partition("/")[2]: text for p, text in files.items() if p.startswith(f"{top}/")}
             for top in ("tests", "solution", "steps")
         }
-        task = RenderedTask.of(source, Row(f"r{n}", fields, n, "rows", n))
+        task = RenderedTask.of(source, Row(f"r{n}", Position("rows", n, n), Computed(n, fields)))
         folder = write(f"out/{n}", {p: f.read() for p, f in task.files.items() if task.has(p)})
         ours, theirs = harbor.findings(task), lint_task(folder, selected_rules=DEFAULT_RULES)
         expected = Counter(os.path.relpath(f.path, folder.resolve()) for f in theirs)

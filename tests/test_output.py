@@ -173,10 +173,11 @@ def test_a_task_toml_that_vanishes_during_the_read_removes_nothing(folder, out, 
 def test_an_attachment_that_is_missing_for_a_moment_removes_nothing(tmp_path, monkeypatch):
     folder = template(tmp_path / "t", {"got.template": "{{ q | file }}"})
     store, stat = write(tmp_path / "store", {"1": "", "2": ""}), os.stat
-    misses = [store / "gone"]
+    misses = [store / "gone"] * 2
     monkeypatch.setattr(
         os, "stat", lambda p, **k: stat(misses.pop() if misses and p == f"{store}/1" else p, **k)
     )
+    monkeypatch.setattr(os, "lstat", lambda p, **k: os.stat(p, follow_symlinks=False, **k))
     with pytest.raises(taskmint.ParameterizedError, match="'1' can't be read"):
         taskmint.render(folder, tmp_path / "out", files=store)
 

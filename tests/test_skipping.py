@@ -3,6 +3,8 @@
 import itertools
 import os
 import random
+import time
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +12,7 @@ import fs_install
 import taskmint
 from support import MANIFEST, NAMED, contents, json_lines, modes, template, umask, write
 from task_render import RowReader, Template
+from task_render._rows.fields import Logic
 
 
 def test_any_history_of_edits_ends_as_a_fresh_render_would(tmp_path):
@@ -33,6 +36,11 @@ def test_any_history_of_edits_ends_as_a_fresh_render_would(tmp_path):
         "marked": ["", "marked = ['marked.txt']"],
         "beside": ["", "beside = ['LICENSE']"],
         "where": ["", "where = \"task_id != 'b'\"", "where = \"row_number < 2 or task_id == 'a'\""],
+        "id": [
+            "",
+            "id = '{{ task_id }}'",
+            "id = \"{{ task_id ~ ('' if task_id == 'a' else row_number) }}\"",
+        ],
         "extra": ["", "fields.extra = '{{ row_number }}'", "fields.extra = '{{ [q] * 2 }}'"],
         "more": ["", "fields.more.x = '#!{{ q }}'", "fields.more = \"{{ {task_id ~ '/y': ''} }}\""],
     }
@@ -110,12 +118,140 @@ def test_an_edit_to_a_large_copied_file_is_seen(tmp_path):
     assert (tmp_path / "out/b/large").read_bytes() == b"b" * (2 << 20)
 
 
-def test_an_edited_attachment_is_seen(tmp_path):
+def settled():
+    """Wait until what was just written can get a stamp."""
+    time.sleep(0.04)
+
+
+def rendered_ids(monkeypatch):
+    ids, real = [], Template.render
+    monkeypatch.setattr(Template, "render", lambda t, row: ids.append(row.task_id) or real(t, row))
+    return ids
+
+
+def rewrite_unnoticed(path):
+    before = path.stat()
+    path.write_text(path.read_text().upper())
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def relink(link, target):
+    link.unlink()
+    link.symlink_to(target)
+
+
+ATTACHMENT_EDITS = {
+    "content": lambda store: rewrite_unnoticed(store / "1/deep/x"),
+    "linked content": lambda store: rewrite_unnoticed(store / "near"),
+    "mode": lambda store: (store / "1/deep/x").chmod(0o755),
+    "folder's mode": lambda store: (store / "1/deep").chmod(0o700),
+    "new file": lambda store: (store / "1/deep/y").touch(),
+    "deleted file": lambda store: (store / "1/deep/x").unlink(),
+    "renamed file": lambda store: (store / "1/deep/x").rename(store / "1/deep/z"),
+    "link": lambda store: relink(store / "1/link", "../far"),
+    "link on the way": lambda store: relink(store / "1", "other"),
+}
+
+
+@pytest.mark.parametrize("wait", [settled, int])
+@pytest.mark.parametrize("as_path", [False, True])
+@pytest.mark.parametrize("edit", ATTACHMENT_EDITS)
+def test_any_edit_to_an_attachment_is_seen(tmp_path, monkeypatch, edit, as_path, wait):
+    files = {"tests/got.template": "{{ q | file }}", "instruction.template.md": "Go"}
+    folder = template(tmp_path / "t", {"dataset.toml": MANIFEST, **files})
+    files = {"one/deep/x": "old", "other/deep/x": "new", "2": "same", "near": "a", "far": "b"}
+    store, out = write(tmp_path / "store", files), tmp_path / "out"
+    (store / "1").symlink_to("one")
+    (store / "one/link").symlink_to("../near")
+    rows = [{"task_id": "a", "q": Path("1")}, {"task_id": "b", "q": store / "2"}]
+    options = {"files": store, "rows": rows if as_path else None}
+    settled()
+    for _ in range(2):  # On a coarse clock, the first can't vouch for everything.
+        taskmint.render(folder, out, **options)
+    rendered = rendered_ids(monkeypatch)
+    assert (taskmint.render(folder, out, **options).changed, rendered) == (False, [])
+    ATTACHMENT_EDITS[edit](store)
+    wait()
+    assert (taskmint.render(folder, out, **options).updated, rendered) == (("a",), ["a"])
+    taskmint.render(folder, fresh := tmp_path / "fresh", **options)
+    assert (contents(out), modes(out)) == (contents(fresh), modes(fresh))
+
+
+def test_an_attachment_that_was_just_written_is_read_again(tmp_path, monkeypatch):
+    """Another edit in the same tick of the clock would leave its times as they are."""
     folder = template(tmp_path / "t", {"got.template": "{{ q | file }}"})
-    for text in ("old", "new"):
-        store = write(tmp_path / "store", {"1": text, "2": "same"})
-        report = taskmint.render(folder, tmp_path / "out", files=store)
-    assert (report.updated, (tmp_path / "out/a/got").read_text()) == (("a",), "new")
+    store = write(tmp_path / "store", {"1": "", "2": ""})
+    monkeypatch.setattr(time, "time_ns", lambda: (store / "1").stat().st_ctime_ns)
+    for _ in range(2):
+        taskmint.render(folder, tmp_path / "out", files=store)
+    rendered = rendered_ids(monkeypatch)
+    taskmint.render(folder, tmp_path / "out", files=store)
+    assert rendered == ["a", "b"]
+
+
+def test_an_attachment_that_is_gone_is_an_error_though_its_task_is_installed(tmp_path):
+    folder = template(tmp_path / "t", {"got.template": "{{ q | file }}"})
+    store = write(tmp_path / "store", {"1": "", "2": ""})
+    settled()
+    taskmint.render(folder, tmp_path / "out", files=store)
+    (store / "2").unlink()
+    with pytest.raises(taskmint.ParameterizedError, match="'2' can't be read"):
+        taskmint.render(folder, tmp_path / "out", files=store)
+
+
+LOGIC = """
+id = "{{ name }}"
+variants = ["{{ 'v' if q == 1 else '' }}"]
+hidden = ["twice"]
+fields.twice = "{{ q * 2 }}"
+"""
+
+
+@pytest.fixture
+def with_logic(tmp_path):
+    """Renders `(name, q)` rows. Three are installed, under Harbor names of their own."""
+    config = NAMED.replace("blank", "n{{ twice }}")
+    files = {"taskmint.toml": LOGIC, "task.toml": None, "task.template.toml": config}
+    files |= {"dataset.toml": MANIFEST, "tests/x": "0", "variants/v/tests/x": "1"}
+    folder = template(tmp_path / "t", files)
+
+    def render(*rows, output="out"):
+        rows = [{"name": name, "q": q} for name, q in rows]
+        return taskmint.render(folder, tmp_path / output, rows=rows)
+
+    for _ in range(2):  # On a coarse clock, the first can't vouch for everything.
+        render(("a", 1), ("b", 2), ("é", 3))
+    return render
+
+
+@pytest.mark.parametrize("copy", ["0", "edited"])
+def test_an_unchanged_row_is_not_computed_again(tmp_path, monkeypatch, with_logic, copy):
+    write(tmp_path / "t", {"tests/x": copy})
+    computed, real = [], Logic.apply
+    monkeypatch.setattr(Logic, "apply", lambda s, r, *a: computed.append(r["q"]) or real(s, r, *a))
+    rows = [("b", 4), ("é", 3), ("a", 1)]
+    with_logic(*rows)
+    assert computed == [4]
+    with_logic(*rows, output="fresh")
+    assert contents(tmp_path / "out") == contents(tmp_path / "fresh")
+
+
+def test_an_unchanged_row_still_repairs_its_task(tmp_path, with_logic):
+    before = contents(tmp_path / "out")
+    (tmp_path / "out/b/task.toml").unlink()
+    assert with_logic(("a", 1), ("b", 2), ("é", 3)).updated == ("b",)
+    assert contents(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize(
+    ("row", "says"), [(("b", 2), "also the id"), (("B", 5), "letter case"), (("c", 2), "also that")]
+)
+def test_an_unchanged_row_still_collides(with_logic, row, says, place):
+    rows = [("a", 1), ("b", 2)]
+    rows.insert(place, row)
+    with pytest.raises(taskmint.ParameterizedError, match=says):
+        with_logic(*rows)
 
 
 def test_with_all_inputs_the_same_no_row_is_read(tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from task_render import ParameterizedError, Problems, Row, Scope, Template, snapshot
+from task_render._scope import Computed, Position
 from templating import MissingFieldError, parse
 
 
@@ -16,7 +17,7 @@ def folder(tmp_path):
 
 
 def row(**fields):
-    return Row("a", fields, 1, "rows.jsonl", 1)
+    return Row("a", Position("rows.jsonl", 1, 1), Computed("a", fields))
 
 
 def test_a_field_wins_over_a_built_in_name():

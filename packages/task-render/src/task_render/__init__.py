@@ -6,6 +6,7 @@ It writes nothing.
 from task_render._logic.settings import Settings
 from task_render._problems import Fault, ParameterizedError, Problem, Problems, printable, refusal
 from task_render._rows.files import STANDARD_INPUT
+from task_render._rows.keys import KEY_LENGTH, RowKeys, key_of
 from task_render._rows.reader import RowReader
 from task_render._rows.row_format import RowFormat
 from task_render._rows.sources import RowsInput, RowSource, StrPath
@@ -26,6 +27,7 @@ from task_render._template.prose import parse_pattern, render_text
 from task_render._template.template import Task, Template
 
 __all__ = [
+    "KEY_LENGTH",
     "SKIPPED_FILES",
     "STANDARD_INPUT",
     "TEMPLATE_MARKER",
@@ -39,6 +41,7 @@ __all__ = [
     "Problems",
     "Row",
     "RowFormat",
+    "RowKeys",
     "RowReader",
     "RowSource",
     "RowsInput",
@@ -50,6 +53,7 @@ __all__ = [
     "check_template_folder",
     "from_disk",
     "is_template_folder",
+    "key_of",
     "on_disk",
     "parse_pattern",
     "printable",

@@ -1,6 +1,6 @@
 """A row, and the names that a placeholder can look up for it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import attrs
@@ -29,25 +29,65 @@ class Scope(Mapping[str, Any]):
         return len(self.fields)
 
 
-@attrs.define(eq=False)  # A frozen one takes four times as long to make.
-class Row:
-    task_id: str
-    fields: dict[str, Any]
-    number: int
+@attrs.define  # A frozen one takes four times as long to make.
+class Position:
+    """Where a record is: its file and line, and its number among all rows."""
+
     source: str
     line: int
+    number: int
     origin: Mapping[str, str] = attrs.Factory(dict)
-    """The built-in names `row_file` and `row_key`, where it has them."""
+    """The built-in names `row_file` and `row_key`, where the record has them."""
+
+
+@attrs.define
+class Computed:
+    """What a dataset's logic makes of a record."""
+
+    task_id: object
+    """Not checked yet."""
+    fields: dict[str, Any]
     variants: tuple[str, ...] = ()
     failed: frozenset[str] = frozenset()
-    """The fields that could not be computed. Why is among the problems already."""
+    """The fields that could not be computed. Why is among the problems."""
+
+
+@attrs.define(eq=False)
+class Row:
+    """If its id is known from an earlier render, the rest is computed only when it is asked for."""
+
+    task_id: str
+    at: Position
+    _content: Computed | Callable[[], Computed]
+    key: str = ""
+    """Stands for all that its task is made from, if the reader was given `RowKeys`."""
+    _scope: Scope | None = attrs.field(default=None, init=False)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return self._computed.fields
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        return self._computed.variants
+
+    @property
+    def failed(self) -> frozenset[str]:
+        return self._computed.failed
 
     @property
     def location(self) -> str:
-        return f"{self.source}:{self.line}"
+        return f"{self.at.source}:{self.at.line}"
 
     @property
     def scope(self) -> Scope:
-        return Scope(
-            self.fields, {"task_id": self.task_id, "row_number": self.number, **self.origin}
-        )
+        if self._scope is None:
+            built_in = {"task_id": self.task_id, "row_number": self.at.number, **self.at.origin}
+            self._scope = Scope(self.fields, built_in)
+        return self._scope
+
+    @property
+    def _computed(self) -> Computed:
+        if not isinstance(self._content, Computed):
+            self._content = self._content()
+        return self._content

@@ -7,16 +7,22 @@ from contextlib import suppress
 from functools import cache, reduce
 
 from fs_install import Report
-from task_render import STANDARD_INPUT, from_disk, refusal
+from task_render import STANDARD_INPUT, Template, from_disk, refusal
 
 
-def check_inputs_stay(plan: Report, output: str, rows: Iterable[str], other: Iterable[str]) -> None:
+def check_inputs_stay(plan: Report, output: str, rows: Iterable[str], template: Template) -> None:
     """Refuse a plan that changes an entry which is or holds an input, or a link to one."""
     if not (plan.updated or plan.removed):
         return
     named = [_standard_input() if path == STANDARD_INPUT else path for path in rows]
-    places, folders = _trace([*named, *other])
     output_identity = _identity(os.path.realpath(output))
+    # Unless their folder is the output, the files in one share their fate. So one stands for all.
+    attached = [
+        os.path.join(folder, name)
+        for folder, names in template.attachments.used.items()
+        for name in (names if _identity(f"{folder}/") == output_identity else [min(names)])
+    ]
+    places, folders = _trace([*named, *template.inputs(), *attached, *template.attachments.links])
     inputs = {}  # By the entry of the output that holds them.
     for inside in [os.path.join(f, "") for f in folders if _identity(f) == output_identity]:
         for path in places:

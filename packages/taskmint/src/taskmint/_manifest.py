@@ -28,17 +28,29 @@ class Listing:
     def __init__(self, template: Template) -> None:
         self._template = template
         self._digests: dict[str, str] = {}
-        self._added, self._names = set[str](), set[str | None]()
+        self._added, self._names = set[str](), set[str]()
         self._needs_names = bool(template.manifest) or template.keeps_names
         # Neighbours mostly share their layout and ignore files, and so their recipe.
         self._last: tuple[Layout, dict[int, bytes], DigestRecipe] | None = None
 
-    def add(self, entry: Entry, row: Row) -> None:
+    def name_of(self, row: Row) -> str:
+        """Its Harbor name. It is empty if there is none, or no use for one."""
+        return (self._needs_names and self._template.harbor_name(row)) or ""
+
+    def digest_of(self, entry: Entry, harbor_name: str) -> str:
+        """Its Harbor digest. It is empty if no manifest lists the task."""
+        is_listed = self._template.manifest and harbor_name
+        return self._recipe(entry).digest(entry.digests) if is_listed else ""
+
+    def add(self, name: str, harbor_name: str, digest: str) -> None:
         if self._needs_names:
-            self._add(entry, self._template.harbor_name(row))
+            self._added.add(name)
+            self._names.add(harbor_name)
+        if digest:
+            self._digests.setdefault(harbor_name, digest)
 
     def check(self, files: Iterable[File], row: Row) -> None:
-        """Raise what `add` would for a task with these files."""
+        """Raise what `digest_of` would for a task with these files."""
         if self._template.manifest and self._template.harbor_name(row):
             recipe_for((), ignore_rules(files), self._template.folder)
 
@@ -49,7 +61,7 @@ class Listing:
                 continue
             try:
                 entry = installed[name]
-                harbor_name = self._name_in(entry)
+                harbor_name = self._name_in(entry) or ""
             except (InstallError, OSError, ValueError) as error:
                 message = f"this task was not chosen, and can't be listed in the manifest: {error}"
                 fix = f"Undo the edit, or discard it by adding --only {from_disk(name)} --force."
@@ -57,7 +69,7 @@ class Listing:
             if self._template.keeps_names and harbor_name and harbor_name in self._names:
                 message = f"this task was not chosen, and another has its name {harbor_name!r}."
                 raise refusal(message, folder, fix="Render all rows, or correct the name.")
-            self._add(entry, harbor_name)
+            self.add(name, harbor_name, self.digest_of(entry, harbor_name))
 
     def dataset_files(self) -> Iterator[File]:
         """The files that go beside the tasks, with the manifest filled in."""
@@ -69,12 +81,6 @@ class Listing:
                     listed[METRIC_FILE] = f"sha256:{sha256(metric.read()).hexdigest()}"
                 file = file._replace(content=manifest.listing(self._digests, listed).encode())
             yield file
-
-    def _add(self, entry: Entry, harbor_name: str | None) -> None:
-        self._added.add(entry.name)
-        self._names.add(harbor_name)
-        if self._template.manifest and harbor_name and harbor_name not in self._digests:
-            self._digests[harbor_name] = self._recipe(entry).digest(entry.digests)
 
     def _name_in(self, entry: Entry) -> str | None:
         """The name in its task.toml. Reading is slow, so first see if it is the template's."""

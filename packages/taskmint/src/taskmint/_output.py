@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from fs_install import Conflict, ConflictError, Installed, Policy, Report
+from fs_install import Conflict, ConflictError, Installed, Policy, Report, is_within
 from harbor_names import CONFIG_FILE, LITTER, MANIFEST_FILE, ROOT_FILES, is_record_file
-from task_render import ParameterizedError, Row, Template, from_disk, refusal
+from task_render import ParameterizedError, Row, RowKeys, Template, from_disk, refusal
 from taskmint._recipe import Recipe
 from taskmint._report import task_ids
 
@@ -36,22 +36,14 @@ def check_output(template: str, output: str) -> None:
     if os.path.exists(output) and not os.path.isdir(output):
         fix = "Give a folder. If this file holds the rows, put --rows before it."
         raise refusal("the output is a file.", output, fix=fix)
-    if _is_within(template, output):
-        reason = "is the template" if _is_within(output, template) else "holds the template"
-    elif _is_within(output, template):
+    if is_within(template, output):
+        reason = "is the template" if is_within(output, template) else "holds the template"
+    elif is_within(output, template):
         reason = "lies inside the template"
     else:
         return
     fix = "Give a folder of its own, for instance one beside the template."
     raise refusal(f"the output {reason}.", output, fix=fix)
-
-
-def _is_within(path: str, folder: str) -> bool:
-    # Comparing inodes also sees through bind mounts and file systems that ignore case.
-    real = Path(os.path.realpath(path))
-    return os.path.exists(folder) and any(
-        os.path.exists(above) and os.path.samefile(above, folder) for above in (real, *real.parents)
-    )
 
 
 def _files_in(output: str) -> set[str]:
@@ -79,11 +71,12 @@ class Subset:
         self._unrecorded = {name for name in foreign if is_task_folder(f"{output}/{name}")}
         self._recipe, self._reader, self._template = recipe, recipe.reader, template
         files = template.files_folder if template.has_attachments else None
-        self._may_lose_attachments = bool(files and installed and _is_within(output, files))
+        self._may_lose_attachments = bool(files and installed and is_within(output, files))
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, keys: RowKeys | None) -> Iterator[Row]:
         """The chosen rows. The others are read too, if they have a say in what must stay."""
         return self._recipe.rows(
+            keys=keys,
             # Without a record, as in a clone, a task is no stray if some row has its id.
             to_the_end=bool(self._unrecorded) or self._may_lose_attachments,
             on_unchosen=self._template.note_attachments if self._may_lose_attachments else None,

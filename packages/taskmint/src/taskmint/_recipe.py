@@ -1,9 +1,11 @@
 """A dataset's options over those of its `taskmint.toml`, for one pass over its rows."""
 
 import os
+import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from fs_install import stamp_of_input
 from harbor_names import TASKS_FILE
 from task_render import (
     Options,
@@ -79,7 +81,7 @@ class Recipe:
     def load_template(self, umask: int = 0) -> Template:
         """The template as it is now, less the files that the rows come from."""
         source, files, options = self.reader.source, self._files, self._options
-        rows = [*source.paths, *source.folders]
+        rows, started = [*source.paths, *source.folders], time.time_ns()
         try:
             return Template(
                 self.folder,
@@ -89,6 +91,7 @@ class Recipe:
                 files=files,
                 umask=umask,
                 options=options,
+                stamp=lambda status: stamp_of_input(status, started),
             )
         except ParameterizedError as error:
             self.problems.add(error)

@@ -1,7 +1,7 @@
 """`render`: rows to tasks to disk."""
 
 import fs_install
-from task_render import ParameterizedError, on_disk
+from task_render import ParameterizedError
 from taskmint._diff import Differ
 from taskmint._inputs import check_inputs_stay
 from taskmint._keys import Keys
@@ -9,6 +9,7 @@ from taskmint._manifest import Listing, adopt_plain_manifest
 from taskmint._output import POLICY, Subset, check_removals, files_beside
 from taskmint._recipe import Recipe
 from taskmint._report import OnProgress, Report, conflicts_as_text, report_of, with_estimate
+from taskmint._tasks import Tasks
 
 
 @conflicts_as_text()
@@ -31,19 +32,19 @@ def render_dataset(
     ) as out:
         template = recipe.load_template(out.umask)
         keys, listing, differ = Keys(template, reader, out), Listing(template), Differ(out)
-        put, reuse = (differ.put, differ.reuse) if diff else (out.put, out.reuse)
-        is_up_to_date = not problems and out.reuse_all(keys.of_all)
+        through = differ if diff else out
+        tasks = Tasks(template, keys, listing, out, through)
+        is_up_to_date = not problems and tasks.reuse_all()
         if not is_up_to_date:
             subset = Subset(recipe, template, out.installed, output)
-            for row in subset.rows():
-                name, key = on_disk(row.task_id), keys.of(row)
+            for row in subset.rows(keys.of_rows(tasks.ids_by_row_key())):
                 try:
-                    if entry := reuse(name, key, template.copies(row)):
-                        listing.add(entry, row)
-                    elif not problems:
-                        listing.add(put(name, template.render(row), key), row)
-                    else:  # Nothing will be installed, so only look for more problems.
+                    if tasks.reuse(row):
+                        continue
+                    if problems:  # Nothing will be installed, so only look for more problems.
                         listing.check(template.render(row), row)
+                    else:
+                        tasks.render(row)
                 except ParameterizedError as error:
                     problems.add(error, row)
             problems.raise_if_any()
@@ -51,9 +52,9 @@ def render_dataset(
             listing.add_kept(staying, out.installed, output)
             adopt_plain_manifest(template, out)
             for file in listing.dataset_files():
-                put(file.path, [file._replace(path="")])  # The path "" is the entry itself.
+                through.put(file.path, [file._replace(path="")])  # "" is the entry itself.
         plan = out.plan()
-        check_inputs_stay(plan, output, reader.source.paths, template.inputs())
+        check_inputs_stay(plan, output, reader.source.paths, template)
         if not (prune or force):
             check_removals(plan, output, out.installed, template.dataset_files)
         beside = files_beside(template, plan, output)

@@ -10,7 +10,7 @@ from task_render._limits import MAX_ROW_BYTES, RunawayError
 from task_render._logic.expression import Expression
 from task_render._problems import Fault, ParameterizedError, Problem, Problems, refusal
 from task_render._rows.values import NotJsonError, plain, text_bytes
-from task_render._scope import Scope
+from task_render._scope import Computed, Position, Scope
 from templating import FieldError, MissingFieldError, Pattern, resolve
 
 _RESERVED_PREFIX = "_ng_"
@@ -19,28 +19,8 @@ NO_ID = object()
 _FAILED = object()
 
 
-@attrs.define
-class Position:
-    """Where a record is: its file and line, and its number among all rows."""
-
-    source: str
-    line: int
-    number: int
-    origin: Mapping[str, str]
-    """The built-in names `row_file` and `row_key`, where the record has them."""
-
-    def refusal(self, message: str, fix: str, cause: Hashable) -> ParameterizedError:
-        return refusal(message, self.source, self.line, fix, cause)
-
-
-@attrs.define
-class Computed:
-    task_id: object
-    """Not checked yet."""
-    fields: dict[str, Any]
-    variants: tuple[str, ...] = ()
-    failed: frozenset[str] = frozenset()
-    """The fields that could not be computed. Why is among the problems."""
+def refusal_at(at: Position, message: str, fix: str, cause: Hashable) -> ParameterizedError:
+    return refusal(message, at.source, at.line, fix, cause)
 
 
 class StopReadingError(ParameterizedError):
@@ -59,6 +39,11 @@ class Logic:
     def values(self) -> list[object]:
         given = (self.where, *self.fields.values(), self.task_id, *self.variants)
         return [value for value in given if value is not None]
+
+    @property
+    def runs_code(self) -> bool:
+        """Whether it holds Python's values or functions, whose `repr` doesn't say all they do."""
+        return any(type(value) not in (Pattern, Expression, str) for value in self.values())
 
     def check(self, problems: Problems) -> None:
         """Report bad Jinja, whether or not a row reaches it."""
@@ -94,7 +79,7 @@ class Logic:
         is_replaced = self.task_id is not None and own_id is not NO_ID
         if is_replaced and fields.setdefault(SOURCE_ID, own_id) != own_id:
             message = f"the row's own id would replace its field {SOURCE_ID}."
-            raise at.refusal(message, "Rename that field.", SOURCE_ID)
+            raise refusal_at(at, message, "Rename that field.", SOURCE_ID)
         scope, replacing = Scope(fields, built_in), dict[str, Any]()
         size = 0
         for name, value in self.fields.items():
@@ -125,17 +110,17 @@ def _split(record: object, at: Position) -> tuple[object, dict[str, Any]]:
     """The row's own id and its fields, whether they are flat or under `task_data`."""
     if not isinstance(record, dict):
         message = f"a row must be an object, and this is of type {type(record).__name__}."
-        raise at.refusal(message, 'Write it as {"task_id": "a", "field": "value"}.', "object")
+        raise refusal_at(at, message, 'Write it as {"task_id": "a", "field": "value"}.', "object")
     own_id = record.pop("task_id", NO_ID)
     if "task_data" not in record:
         return own_id, record
     fields = record.pop("task_data")
     if not isinstance(fields, dict):
         fix = "Make it an object of fields, or give the field another name."
-        raise at.refusal("task_data is not an object.", fix, "task_data")
+        raise refusal_at(at, "task_data is not an object.", fix, "task_data")
     if record:
         message = f"{', '.join(map(repr, record))} stands beside task_data."
-        raise at.refusal(message, "Move it into task_data.", "beside")
+        raise refusal_at(at, message, "Move it into task_data.", "beside")
     return own_id, fields
 
 
@@ -143,7 +128,7 @@ def _refuse_reserved(fields: Mapping[str, object], at: Position) -> None:
     for name in fields:
         if name.startswith(_RESERVED_PREFIX):
             message = f"field {name!r} starts with {_RESERVED_PREFIX}, which Gym reserves."
-            raise at.refusal(message, "Rename it.", "reserved")
+            raise refusal_at(at, message, "Rename it.", "reserved")
 
 
 def _evaluate(

@@ -3,22 +3,22 @@
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, zip_longest
 
 from harbor_names import NamingError, checked_task_id, collision_key
 from task_render._limits import MAX_ROWS
 from task_render._logic.expression import Expression
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
-from task_render._rows.fields import NO_ID, SOURCE_ID, Computed, Logic, Position, StopReadingError
+from task_render._rows.fields import NO_ID, SOURCE_ID, Logic, StopReadingError, refusal_at
+from task_render._rows.id_hints import id_hints
+from task_render._rows.keys import RowKeys
 from task_render._rows.row_format import RowFormat
 from task_render._rows.sources import RowsInput, RowSource
 from task_render._rows.suffixes import bare_name
 from task_render._rows.values import Keyed, plain
-from task_render._scope import Row
-from templating import Pattern, did_you_mean
+from task_render._scope import Computed, Position, Row
 
-_DECLARED = (Pattern, Expression, str)
-"""The template values whose `repr` says all that they do."""
 _USUAL = RowFormat()
 _ROWS_BETWEEN_ESTIMATES = 2_000
 _NUMBERED_IDS = "--id 'task-{{ row_number }}'"
@@ -49,7 +49,7 @@ class RowReader:
         if not all(isinstance(name, str) for name in fields or ()):
             raise ParameterizedError("the names of computed fields must be strings.")
         computed = {plain(name): value for name, value in (fields or {}).items()}
-        self._logic, self._reserved = (
+        self.logic, self._reserved = (
             Logic(task_id, computed, where, variants),
             {*map(collision_key, reserved)},
         )
@@ -66,9 +66,8 @@ class RowReader:
 
     def fingerprint(self) -> str:
         """Equal only if `read` gives the same rows. Empty if that can't be told without reading."""
-        runs_code = any(type(value) not in _DECLARED for value in self._logic.values())
-        records = "" if runs_code or self.is_partial else self.source.fingerprint()
-        return records and f"{records} {self._logic!r}"
+        records = "" if self.logic.runs_code or self.is_partial else self.source.fingerprint()
+        return records and f"{records} {self.logic!r}"
 
     def estimate(self) -> int | None:
         """About how many rows will be chosen, if that can be told."""
@@ -83,11 +82,12 @@ class RowReader:
         self,
         problems: Problems,
         *,
+        keys: RowKeys | None = None,
         to_the_end: bool = False,
         on_unchosen: Callable[[Row], None] | None = None,
     ) -> Iterator[Row]:
         """`to_the_end` goes on past the limit, so that `has_id` and `on_unchosen` miss no row."""
-        self._logic.check(problems)
+        self.logic.check(problems)
         room = MAX_ROWS if self._limit is None else self._limit
         may_stop = self._limit is not None and self._only is None and not to_the_end
         last_source, of_file = "", dict[str, str]()
@@ -105,9 +105,8 @@ class RowReader:
                     origin = of_file
                     if type(record) is Keyed:
                         origin, record = {**origin, "row_key": record.key}, record.row
-                    if not (
-                        row := self._row(record, Position(source, line, number, origin), problems)
-                    ):
+                    at = Position(source, line, number, origin)
+                    if not (row := self._row(record, at, keys, problems)):
                         continue
                     if room and (self._only is None or row.task_id in self._only):
                         room -= 1
@@ -150,7 +149,7 @@ class RowReader:
 
     def _missing_rows(self) -> Iterator[Problem]:
         if self._rows_read and not self._seen:
-            where = self._logic.where
+            where = self.logic.where
             at = (
                 (where.file, where.line)
                 if isinstance(where, Expression)
@@ -162,41 +161,56 @@ class RowReader:
             yield Problem("there are no rows.", self.source.name, fix="Add at least one.")
         elif self._only is not None:
             ids = {task_id: None for task_id, _, _ in self._seen.values()}
-            for task_id in self._only:
-                if task_id not in ids and task_id not in self._own_ids:
-                    hint = did_you_mean(task_id, tuple(ids))
-                    fix = f"Ids look like {next(iter(ids))!r}. If they are derived, give --id too."
-                    yield Problem(
-                        f"no row has the id {task_id!r}.{hint}", self.source.name, fix=fix
-                    )
+            missing = [name for name in self._only if name not in ids and name not in self._own_ids]
+            fix = f"Ids look like {next(iter(ids))!r}. If they are derived, give --id too."
+            for name, hint in zip_longest(missing, id_hints(missing, ids), fillvalue=""):
+                yield Problem(f"no row has the id {name!r}.{hint}", self.source.name, fix=fix)
 
-    def _row(self, record: object, at: Position, problems: Problems) -> Row | None:
+    def _row(
+        self, record: object, at: Position, keys: RowKeys | None, problems: Problems
+    ) -> Row | None:
+        key = keys.of(record, at) if keys and keys.are_of_records else ""
         try:
-            computed = self._logic.apply(record, at, problems)
-            return self._checked(computed, at) if computed else None
+            if keys and (task_id := keys.known.get(key)):
+                self._claim(task_id, at)
+                return Row(task_id, at, partial(self._compute_again, record, at, problems), key)
+            if not (computed := self.logic.apply(record, at, problems)):
+                return None
+            self._claim(task_id := self._checked_id(computed, at), at)
         except StopReadingError:
             raise
         except ParameterizedError as error:
             problems.add(error)
             return None
+        if keys and not key:
+            key = keys.of(computed.fields, at, task_id, computed.variants)
+        return Row(task_id, at, computed, key)
 
-    def _checked(self, computed: Computed, at: Position) -> Row:
+    def _compute_again(self, record: object, at: Position, problems: Problems) -> Computed:
+        if computed := self.logic.apply(record, at, problems):
+            return computed
+        problems.raise_if_any()  # Such as a lack of memory, since this record worked before.
+        fix = "Delete .fs-install/record in the output, and render again."
+        raise refusal_at(at, "the output's record is wrong about this row.", fix, "record")
+
+    def _checked_id(self, computed: Computed, at: Position) -> str:
         raw_id, fields = computed.task_id, computed.fields
         if raw_id is NO_ID:
-            raise at.refusal("this row has no task_id.", _id_advice(fields, at.origin), "no id")
+            raise refusal_at(at, "this row has no task_id.", _id_advice(fields, at.origin), "no id")
         try:
             task_id = checked_task_id(raw_id)
         except NamingError as error:
-            raise at.refusal(str(error), self._id_fix(DERIVE_IDS), error.rule) from None
+            raise refusal_at(at, str(error), self._id_fix(DERIVE_IDS), error.rule) from None
         if self._reserved and collision_key(task_id) in self._reserved:
             message = f"task_id {task_id!r} is the name of a file beside the tasks."
-            raise at.refusal(message, DERIVE_IDS, "beside")
+            raise refusal_at(at, message, DERIVE_IDS, "beside")
+        return task_id
+
+    def _claim(self, task_id: str, at: Position) -> None:
         this = (task_id, at.source, at.line)
         first = self._seen.setdefault(collision_key(task_id), this)
         if first is not this:
             raise self._collision(task_id, at, *first)
-        variants, failed = computed.variants, computed.failed
-        return Row(task_id, fields, at.number, at.source, at.line, at.origin, variants, failed)
 
     def _collision(
         self, task_id: str, at: Position, other: str, source: str, line: int
@@ -208,14 +222,14 @@ class RowReader:
                 "or Unicode form, so some systems would give them one folder."
             )
         fix = f"Give each row its own id, or number them: {_NUMBERED_IDS}."
-        if isinstance(self._logic.task_id, str):
+        if isinstance(self.logic.task_id, str):
             fix = (
                 'A plain string is the same for every row. Use task_id=parse("x-{{ row_number }}").'
             )
-        return at.refusal(message, self._id_fix(fix), ("collision", other == task_id))
+        return refusal_at(at, message, self._id_fix(fix), ("collision", other == task_id))
 
     def _id_fix(self, usual: str) -> str:
-        if isinstance(given := self._logic.task_id, Expression):
+        if isinstance(given := self.logic.task_id, Expression):
             return f"Correct id at {given.file}:{given.line}, with | slug or {{{{ row_number }}}}."
         return usual
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -23,8 +23,6 @@ from templating import Pattern, Placeholder
 # A number is valid TOML in a string, in a key and on its own. The 8 ends it, even after a 7.
 _MARK = "7" * 11 + "8"
 _RENAME = "Rename the file to task.template.toml, so that it is rendered."
-# The manifest asks for a row's name right after its file was made.
-_parse = lru_cache(maxsize=1)(TaskToml.parse)
 
 
 class Config(Part):
@@ -34,12 +32,14 @@ class Config(Part):
         self._pattern = parse_pattern(text, origin) if is_marked else Pattern((text,))
         self._strays = [] if is_marked else stray_placeholders(text)
         self.patterns = (self._pattern,)
+        # A row's name is asked for right after its file was made.
+        self._last: tuple[Scope, tuple[str, str | None]] | None = None
         self.keeps_name = (
             is_marked and _MARK in str(self._marked_value("task", "name")).rpartition("/")[2]
         )
         """Whether the name has a placeholder after its `/`, and so stays as it is rendered."""
         try:
-            self.unmarked = None if is_marked else _parse(text)
+            self.unmarked = None if is_marked else TaskToml.parse(text)
         except NamingError as error:
             fix = _RENAME if self._strays else "Correct that line."
             raise refusal(str(error), origin, error.line, fix) from None
@@ -54,9 +54,14 @@ class Config(Part):
 
     def named(self, scope: Scope) -> tuple[str, str | None]:
         """The text, and the task's Harbor name if tasks are named."""
+        if self._last is None or self._last[0] is not scope:
+            self._last = scope, self._named(scope)
+        return self._last[1]
+
+    def _named(self, scope: Scope) -> tuple[str, str | None]:
         try:
             text = self._text if self.unmarked else self._compiled.render(scope)
-            toml = self.unmarked or _parse(text)
+            toml = self.unmarked or TaskToml.parse(text)
         except NamingError as error:
             fix = "Correct the template's line, or the row."
             raise refusal(f"once rendered, {error}", self.origin, error.line, fix) from None

@@ -10,8 +10,8 @@ import attrs
 from harbor_names import CONFIG_FILE, MANIFEST_FILE, ROOT_FILES, TASKS_FILE, Manifest, NamingError
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
 from task_render._rows.files import STANDARD_INPUT
-from task_render._scope import Row, Scope
-from task_render._template.attachments import Attachments
+from task_render._scope import Position, Row, Scope
+from task_render._template.attachments import Attachments, Stamp
 from task_render._template.config import Config
 from task_render._template.decoding import text_of
 from task_render._template.file import File, Part
@@ -42,7 +42,8 @@ class Template:
 
     `load` gives the content of a file that is only copied: `snapshot`, or `Path` to read none.
     `rows` are the files that rows come from, and `files` is the folder of attachments: no task
-    gets them. `umask` is for the files that have no file to take their mode from.
+    gets them. `umask` is for the files that have no file to take their mode from. `stamp` is for
+    telling later whether an attachment has changed.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Template:
         files: str | None = None,
         umask: int = 0o022,
         options: Options = _PLAIN,
+        stamp: Stamp = lambda _: 0,
     ) -> None:
         check_template_folder(folder)
         store = identities([] if files is None else [files])
@@ -63,7 +65,7 @@ class Template:
             raise refusal(message, files, fix="Move the attachments into a folder of their own.")
         rows = [os.path.join(folder, TASKS_FILE), *rows, *options.left_out]
         answers = identities([0 if path == STANDARD_INPUT else path for path in rows])
-        self._attachments = Attachments(files, answers - store, umask)
+        self.attachments = Attachments(files, answers - store, umask, stamp)
         self.folder, self.files_folder, self.options = folder, files, options
         self.sources = read_folder(folder, load, answers | store, options, problems)
         self.dataset_files: dict[str, File] = {}
@@ -83,20 +85,21 @@ class Template:
         if options.has_variants and any(part.varies for part in self.parts()):
             self.copied.clear()  # A file that the row names may replace a copy.
         self._layouts = {tuple[str, ...](): Layout([self._layers[""]], problems)}
-        self._rows_by_name: dict[str, tuple[int, str]] = {}
+        self._rows_by_name: dict[str, Position] = {}
         self.keeps_names = any(isinstance(p, Config) and p.keeps_name for p in self.parts())
         """Whether tasks get Harbor names of the template's own making, which may collide."""
 
     def render(self, row: Row) -> list[File]:
         """The files of the row's task. Raises `ParameterizedError` with all of its faults."""
-        files = self._layout(row).render(row)
+        self.attachments.asked_for = []
+        files = self._layout(row.variants).render(row)
         if self.keeps_names:
             self.harbor_name(row)
         return files
 
-    def copies(self, row: Row) -> tuple[File, ...]:
-        """Files that the row's task gets just as they are."""
-        return self._layout(row).copies if self.copied else ()
+    def copies(self, variants: tuple[str, ...]) -> tuple[File, ...]:
+        """Files that a task with these variants gets just as they are."""
+        return self._layout(variants).copies if self.copied else ()
 
     def task(self, row: Row) -> Task:
         """As `render`, but a row's faults go to `problems`, and leave its task empty."""
@@ -110,18 +113,24 @@ class Template:
         """The row's task.toml, or the template's own. None if a problem stands in the way."""
         if row is None:
             return self._layouts[()].config
-        return None if row.failed else self._layout(row).config
+        return None if row.failed else self._layout(row.variants).config
 
     def harbor_name(self, row: Row) -> str | None:
         """The name in the row's task.toml, if it has one. Raises if another row has it too."""
         config = self.config(row)
         name = config.named(row.scope)[1] if config else None
-        if config and name and self.keeps_names:
-            number, first = self._rows_by_name.setdefault(name.lower(), (row.number, row.location))
-            if number != row.number:
-                fix = "Put {{ task_id }} in the name, or take the placeholders out of it."
-                raise refusal(f"the name {name!r} is also that of {first}.", config.origin, fix=fix)
+        self.claim_name(name, row)
         return name
+
+    def claim_name(self, name: str | None, row: Row) -> None:
+        """Raises if another row has this Harbor name too."""
+        if not (name and self.keeps_names):
+            return
+        first = self._rows_by_name.setdefault(name.lower(), row.at)
+        if first.number != row.at.number and (config := self.config(row)):
+            fix = "Put {{ task_id }} in the name, or take the placeholders out of it."
+            message = f"the name {name!r} is also that of {first.source}:{first.line}."
+            raise refusal(message, config.origin, fix=fix)
 
     def parts(self) -> Iterator[Part]:
         """Those of every variant too."""
@@ -133,8 +142,8 @@ class Template:
 
     @property
     def has_attachments(self) -> bool:
-        """Whether rows may name files under the folder of attachments."""
-        return bool(self.files_folder) and any(isinstance(p, Attachment) for p in self.parts())
+        """Whether rows may name files."""
+        return any(isinstance(part, Attachment) for part in self.parts())
 
     def forgotten_marks(self, row: Row) -> Iterator[Problem]:
         """The unmarked files with a placeholder for one of the row's fields."""
@@ -144,7 +153,7 @@ class Template:
     def unnamed_leaks(self, row: Row) -> Iterator[Problem]:
         """Where `{{ task_data }}` alone shows the agent a field of the tests or the solution."""
         # With hidden fields, every such placeholder is among the problems already.
-        leaks = () if self.options.hidden else self._layout(row).unnamed_leaks
+        leaks = () if self.options.hidden else self._layout(row.variants).unnamed_leaks
         return filter(None, (leak.problem(row.fields) for leak in leaks))
 
     def origin(self, row: Row, path: str, offset: int | None = None) -> Origin:
@@ -152,7 +161,7 @@ class Template:
 
         For a file that the task lacks, where the template would have it.
         """
-        if (part := self._layout(row).part_for(row, path)) is None:
+        if (part := self._layout(row.variants).part_for(row, path)) is None:
             return Origin(os.path.join(self.folder, path) if path else self.folder)
         return Origin(part.origin) if offset is None else part.origin_of(row.scope, offset)
 
@@ -164,15 +173,14 @@ class Template:
                     part.files(row.scope)
 
     def inputs(self) -> Iterator[str]:
-        """The folders that are read, the files that may be links, and all attachments so far."""
+        """The folders that are read, and the files that may be links. See also `attachments`."""
         yield from filter(None, (self.folder, self.files_folder))
         yield from (os.path.join(self.folder, name) for name in (*self.dataset_files, TASKS_FILE))
-        yield from self._attachments.used
 
-    def _layout(self, row: Row) -> Layout:
-        if (layout := self._layouts.get(row.variants)) is None:
+    def _layout(self, variants: tuple[str, ...]) -> Layout:
+        if (layout := self._layouts.get(variants)) is None:
             known = tuple(filter(None, self._layers))
-            for name in (name for name in row.variants if name not in known):
+            for name in (name for name in variants if name not in known):
                 message = f"there is no folder variants/{name:.80}.{did_you_mean(name, known)}"
                 fix = (
                     "Add it"
@@ -180,8 +188,8 @@ class Template:
                     + "."
                 )
                 raise self.options.refusal("variants", message, fix)
-            layers = [self._layers[name] for name in ("", *dict.fromkeys(row.variants))]
-            layout = self._layouts[row.variants] = Layout(layers, self._problems)
+            layers = [self._layers[name] for name in ("", *dict.fromkeys(variants))]
+            layout = self._layouts[variants] = Layout(layers, self._problems)
         if layout.config is None and not self._problems:
             fix = "Run again once it is back. With variants, each may have its own instead."
             raise refusal("this went missing.", os.path.join(self.folder, CONFIG_FILE), fix=fix)
@@ -206,7 +214,7 @@ class Template:
         if path == CONFIG_FILE and is_file:
             parts.append(Config(source, origin, is_marked=bool(unmarked)))
         elif unmarked:
-            parts.append(marked_part(source, path, origin, self._attachments))
+            parts.append(marked_part(source, path, origin, self.attachments))
         else:
             parts.append(Copy(source, origin))
             self.copied.update([in_template] if is_file and parts[-1].fixed else ())
