@@ -5,6 +5,7 @@ import stat
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from hashlib import sha256
+from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
@@ -81,20 +82,27 @@ class Layout:
         One with `stat.S_IFLNK` marks a link, whose content is its target. The path `""` is
         the folder itself.
         """
-        nodes = {"": FOLDER | 0o777}
+        checked = []
         for item in paths:
             if not isinstance(item, tuple | list) or len(item) != 2:
                 raise wrong_type("each path", "(path, mode)", item, 'write [("a.txt", 0o644)]')
-            path, mode, parent = checked_text("a path", item[0]), checked_mode(*item), ""
-            for part in path.split("/")[:-1]:
-                parent += f"/{part}"
-                nodes.setdefault(parent, FOLDER | 0o777)
-            kind = FOLDER if stat.S_ISDIR(mode) else FILE
-            suffix = path and f"/{path}"
-            if suffix in nodes and (kind | nodes[suffix]) & FILE:
-                raise InstallError(path, "is given twice, or as both a file and a folder")
-            nodes[suffix] = LINK if stat.S_ISLNK(mode) else kind | mode & 0o777
-        return layout_of(nodes.items())
+            checked.append((checked_text("a path", item[0]), checked_mode(*item)))
+        return folder_layout(checked)
+
+
+def folder_layout(paths: Iterable[tuple[str, int]]) -> Layout:
+    """`Layout.folder`, for paths and modes that are known to be of the right types."""
+    nodes = {"": FOLDER | 0o777}
+    for path, mode in paths:
+        suffix = path and f"/{path}"
+        if (parent := suffix.rpartition("/")[0]) not in nodes:
+            for above in accumulate([f"/{name}" for name in parent.split("/")[1:]]):
+                nodes.setdefault(above, FOLDER | 0o777)
+        kind = FOLDER if stat.S_ISDIR(mode) else FILE
+        if suffix in nodes and (kind | nodes[suffix]) & FILE:
+            raise InstallError(path, "is given twice, or as both a file and a folder")
+        nodes[suffix] = LINK if stat.S_ISLNK(mode) else kind | mode & 0o777
+    return layout_of(nodes.items())
 
 
 def layout_of(nodes: Collection[tuple[str, int]]) -> Layout:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
-from fs_install._arguments import checked_mode, wrong_content, wrong_type
-from fs_install._entry import Content, Entry, Layout, lone_file
+from fs_install._arguments import checked_mode, checked_text, wrong_content, wrong_type
+from fs_install._entry import Content, Entry, Layout, folder_layout, lone_file
 from fs_install._errors import failing_as_install_error
 from fs_install._overlay import Overlay
 from fs_install._record.shape import Shape
@@ -36,7 +36,7 @@ class Packer:
 
     def entry(self, name: str, files: Sequence[File], key: str) -> Entry:
         self._in_last_entry, self._in_this_entry = self._in_this_entry, {}
-        if not isinstance(files, Sequence):
+        if not isinstance(files, (list, Sequence)):
             raise wrong_type(f"the files of {name!r}", "a list", files, _FILES_EXAMPLE)
         try:
             paths = tuple([(path, mode, source is None) for path, mode, source in files])
@@ -93,9 +93,10 @@ class Packer:
 @lru_cache(maxsize=_MOST_REMEMBERED)
 def _layout(paths: tuple[tuple[str, int, bool], ...], umask: int) -> Layout:
     for path, mode, _ in paths:
-        checked_mode(path, mode)
+        if type(path) is not str or type(mode) is not int:
+            checked_mode(checked_text("a path", path), mode)
     match paths:
         case (("", mode, False),):
             return lone_file(mode)
     nodes = [(path, mode & 0o777 | stat.S_IFDIR * is_folder) for path, mode, is_folder in paths]
-    return Layout(Layout.folder(nodes).shape.masked(umask))
+    return Layout(folder_layout(nodes).shape.masked(umask))

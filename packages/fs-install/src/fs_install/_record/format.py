@@ -95,7 +95,8 @@ def _record(data: bytes, index_start: int, settings: Settings, version: int) -> 
         # It has whole paths, and has them as the locale decoded them.
         names, shapes = index["names"], list(map(Shape.of, index["layouts"]))
     else:
-        names, outlines = from_stored(index["names"]), [outline_of(*o) for o in index["outlines"]]
+        names = from_stored(index["names"])
+        outlines = [outline_of(*map(tuple, both)) for both in index["outlines"]]
         stored = zip(index["outline_of"], from_stored(index["layouts"]), strict=True)
         shapes = [checked_shape(outlines[number], inside) for number, inside in stored]
     stamps_hold = index["litter"] == list(map(list, settings.litter))

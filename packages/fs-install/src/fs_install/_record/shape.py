@@ -10,7 +10,7 @@ import re
 import stat
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, count
 from struct import Struct, pack
 from typing import NamedTuple
 
@@ -40,17 +40,13 @@ class Shape(NamedTuple):
     @staticmethod
     def of(nodes: Iterable[tuple[str, int]]) -> "Shape":
         """Raises `ValueError` unless the nodes are one tree, all inside its entry."""
-        places: dict[str, int] = {}
-        parents, names, modes = [], [], []
-        for place, (suffix, mode) in enumerate(nodes):
-            parent, slash, name = suffix.rpartition("/")
-            if not (slash and parent in places if place else suffix == ""):
-                raise ValueError(suffix)
-            places[suffix] = place
-            parents.append(places[parent])
-            names.append(name)
-            modes.append(mode)
-        return checked_shape(outline_of(parents, modes), "/".join(names))
+        suffixes, modes = zip(*nodes, strict=True)
+        places = dict(zip(suffixes, count()))
+        parents, _, names = zip(*[suffix.rpartition("/") for suffix in suffixes], strict=True)
+        if not all(map(places.__contains__, parents)) or suffixes[0]:
+            raise ValueError(suffixes)
+        outline = outline_of(tuple(map(places.__getitem__, parents)), modes)
+        return checked_shape(outline, "/".join(names))
 
     @property
     def nodes(self) -> Nodes:
@@ -148,7 +144,8 @@ outlined = lru_cache(maxsize=32)(Outlined)
 _paths = lru_cache(maxsize=8)(_Paths)
 
 
-def outline_of(parents: Sequence[int], modes: Sequence[int]) -> Outline:
+@lru_cache(maxsize=32)
+def outline_of(parents: tuple[int, ...], modes: tuple[int, ...]) -> Outline:
     return pack(f"={2 * len(modes)}I", *chain.from_iterable(zip(parents, modes, strict=True)))
 
 
@@ -165,7 +162,7 @@ def checked_shape(outline: Outline, names: str) -> Shape:
 def _masked(outline: Outline, umask: int) -> Outline:
     known = outlined(outline)
     modes = [mode if mode & FILE else mode & ~umask | stat.S_IRWXU for mode in known.modes]
-    return outline_of(known.parents, modes)
+    return outline_of(known.parents, tuple(modes))
 
 
 def node_mode(st_mode: int) -> int:
@@ -180,7 +177,7 @@ def digest_at(digests: bytes, index: int) -> bytes:
 
 def is_safe_name(name: str) -> bool:
     """Whether `name` can only mean a child of the folder that it is joined to."""
-    return "/" not in name and not _UNSAFE_NAME.search(f"/{name}") and _is_encodable(name)
+    return name not in ("", ".", "..") and not ("/" in name or "\0" in name) and _is_encodable(name)
 
 
 def _is_encodable(path: str) -> bool:

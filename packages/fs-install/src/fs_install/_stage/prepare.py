@@ -105,7 +105,7 @@ def _prepare(root: int, job: Job, litter: Litter, now: int, staged: str, dry_run
     is_stuck = bool(found) and S_ISDIR(found[""][0]) and not _is_movable(root, name)
     if not version:
         return Change(name, Action.REMOVE, None, index, "", staged, conflicts, is_stuck)
-    unchanged = [] if dry_run else decide.unchanged_files(found, wanted)
+    unchanged = [] if dry_run or not found else decide.unchanged_files(found, wanted)
     to_link = [suffix for suffix in unchanged if is_ours_alone(root, name + suffix)]
     if not dry_run:
         version = version.with_stamps(write_tree(root, staged, version, job.sources, {*to_link}))

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Mapping, MappingView, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, TypeGuard, TypeVar
 
 from task_render._limits import MAX_EXPRESSION_BYTES, MAX_ROW_BYTES, RunawayError
 
@@ -19,6 +19,10 @@ _PADDING_EACH = {"indent", "expandtabs", "tojson"}
 _REPEATING = {"join", "translate", "wordwrap", "urlize", "sum"}
 # These make an item of each letter of a text.
 _BY_LETTER = {"list", "sort", "unique", "map", "select", "reject", "$each"}
+# Asking whether a value is of an abstract class is slow, so the usual types are ruled out first.
+SCALARS = (str, int, float, type(None))
+_NO_TABLES = (*SCALARS, list, tuple)
+_CONTAINERS = (list, tuple, dict, range, Mapping, MappingView)
 _account = threading.local()
 
 
@@ -28,19 +32,24 @@ def renew() -> None:
 
 def size_of(value: Any, known: dict[int, int] | None = None) -> int:
     """About its bytes. A list that it holds twice counts twice, but is only walked once."""
-    if isinstance(value, str | bytes):
+    if isinstance(value, (str, bytes)):
         return len(value)
-    if not isinstance(value, list | tuple | Mapping | MappingView | range):
+    if isinstance(value, SCALARS) or not isinstance(value, _CONTAINERS):
         return 0
     known = {} if known is None else known
     if id(value) not in known:
-        items = [*value, *value.values()] if isinstance(value, Mapping) else cast(Any, value)
-        known[id(value)] = sum([_ITEM + size_of(item, known) for item in items])
+        items: Any = [*value, *value.values()] if is_table(value) else value
+        sizes = [len(item) if type(item) is str else size_of(item, known) for item in items]
+        known[id(value)] = _ITEM * len(sizes) + sum(sizes)
     return known[id(value)]
 
 
+def is_table(value: object) -> TypeGuard[Mapping[Any, Any]]:
+    return not isinstance(value, _NO_TABLES) and isinstance(value, Mapping)
+
+
 def spend_on(value: T) -> T:
-    _account.balance -= STEP + size_of(value)
+    _account.balance -= STEP + (len(value) if type(value) is str else size_of(value))
     if _account.balance < 0:
         raise RunawayError
     return value
@@ -48,7 +57,7 @@ def spend_on(value: T) -> T:
 
 def spend_on_looking_at(value: T) -> T:
     """For what exists already. Searching it takes time, but far less than making it."""
-    _account.balance -= len(value) // 64 if isinstance(value, str | bytes | list) else 0
+    _account.balance -= len(value) // 64 if isinstance(value, (str, bytes, list)) else 0
     spend_on(None)
     return value
 
@@ -98,7 +107,7 @@ def check_call(name: str, arguments: Sequence[Any]) -> None:
 
 
 def _largest_number(values: Sequence[object]) -> int:
-    tables = [item for value in values if isinstance(value, Mapping) for item in value.values()]
+    tables = [item for value in values if is_table(value) for item in value.values()]
     return max((abs(value) for value in (*values, *tables) if isinstance(value, int)), default=0)
 
 

@@ -10,6 +10,7 @@ from typing import Any, cast
 import jinja2
 from jinja2 import nodes
 from jinja2.filters import make_attrgetter
+from jinja2.runtime import Context
 
 from task_render._limits import RunawayError
 from task_render._logic import budget
@@ -19,6 +20,7 @@ from templating import FILTERS, MissingFieldError, as_text, did_you_mean, is_emp
 Evaluate = Callable[[Mapping[str, Any]], object]
 _ON_TEXT = ("trim", "upper", "lower", "title", "capitalize", "replace", "center", "indent")
 _FROM_OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
+_ABSENT = object()
 
 
 class BadSyntaxError(Exception):
@@ -42,11 +44,13 @@ def _default(value: object, fallback: object = "", boolean: bool = False) -> obj
 
 def _data(value: object) -> object:
     """`value`, made of lists and tables. Raises if a part of it is undefined."""
+    if isinstance(value, budget.SCALARS):
+        return value
     if isinstance(value, jinja2.Undefined):
         return str(value)  # It is empty after an `if` with no `else`, and otherwise raises.
-    if isinstance(value, Mapping):
+    if budget.is_table(value):
         return {key: _data(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range | MappingView):
+    if isinstance(value, (list, tuple, range, MappingView)):
         return list(map(_data, cast(Iterable[object], value)))
     if callable(value):
         raise TypeError(f"{getattr(value, '__name__', 'this')} is a function; call it with ()")
@@ -173,8 +177,11 @@ def _evaluate(
     template: jinja2.Template, names: set[str], around: list[str] | None, row: Mapping[str, Any]
 ) -> object:
     budget.renew()
-    variables = {**_ENVIRONMENT.globals, **{name: row[name] for name in names if name in row}}
-    context = template.new_context(variables, shared=True)
+    variables = _ENVIRONMENT.globals.copy()
+    for name in names:
+        if (value := row.get(name, _ABSENT)) is not _ABSENT:
+            variables[name] = value
+    context = Context(_ENVIRONMENT, variables, None, template.blocks)
     try:
         text = "".join(template.root_render_func(context))
         value = text if around is None else _data(context.vars["result"])

@@ -1,6 +1,6 @@
 """Jinja's sandbox, in which a key wins over a method and every step is paid for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import wraps
 from pathlib import PurePath
@@ -14,13 +14,17 @@ from jinja2.visitor import NodeTransformer
 from task_render._logic import budget
 
 _PICKING = ("default", "d", "first", "last", "min", "max")  # They make nothing new.
+_PLAIN = (*budget.SCALARS, list, dict)
+# Jinja takes long to tell which attributes are safe. For these, the type alone decides it.
+_KNOWN_BY_TYPE = (*_PLAIN, LoopContext)
+_is_safe: dict[tuple[type, str], bool] = {}
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset({"+", "-", "*", "**", "%"})
 
     def getattr(self, obj: Any, attribute: str) -> Any:
-        if isinstance(obj, Mapping):
+        if budget.is_table(obj):
             with suppress(KeyError):
                 return obj[attribute]
         return super().getattr(obj, attribute)
@@ -28,7 +32,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         if isinstance(obj, PurePath):  # Its methods read and write files.
             return attr in ("name", "stem", "suffix")
-        return super().is_safe_attribute(obj, attr, value)
+        if type(obj) not in _KNOWN_BY_TYPE:
+            return super().is_safe_attribute(obj, attr, value)
+        if (asked := (type(obj), attr)) not in _is_safe:
+            _is_safe[asked] = super().is_safe_attribute(obj, attr, value)
+        return _is_safe[asked]
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         budget.check_operator(operator, left, right)
@@ -39,7 +47,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if hasattr(method, "__self__"):
             budget.check_call(method.__name__, [method.__self__, *arguments, *keywords.values()])
         result = super().call(context, function, *arguments, **keywords)
-        is_in_table = isinstance(getattr(method, "__self__", None), Mapping)
+        is_in_table = budget.is_table(getattr(method, "__self__", None))
         return budget.spend_on_looking_at(result) if is_in_table else _paid(result)
 
     def meter_filters(self, as_text: Callable[[object], str]) -> None:
@@ -57,6 +65,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 def _paid(value: object) -> object:
     """Neither a generator's address nor a set's order is the same on every run."""
+    if isinstance(value, _PLAIN):
+        return budget.spend_on(value)
     if isinstance(value, set):
         return budget.spend_on(sorted(value))
     is_lazy = isinstance(value, Iterator) and not isinstance(value, LoopContext)

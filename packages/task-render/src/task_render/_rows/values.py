@@ -59,7 +59,7 @@ def plain(value: Any, depth: int = 1) -> Any:
         return None if math.isnan(value) else value
     if kind is bytes or kind is TypedNumber or isinstance(value, Path):
         return value
-    if kind is not dict and not isinstance(value, (list, tuple, Mapping)):
+    if not isinstance(value, (dict, list, tuple, Mapping)):
         return plain(_built_in_form(value), depth)
     if depth > MAX_JSON_DEPTH:
         raise nesting_error()

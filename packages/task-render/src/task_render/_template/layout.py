@@ -38,13 +38,13 @@ class Layout:
 
     def render(self, row: Row) -> list[File]:
         """Raises `ParameterizedError` with all of the row's faults."""
-        scope, faults = row.scope, []
+        scope, failed, faults = row.scope, row.failed, []
         files, claims = dict[str, File](), self._claims.copy() if self._varies else self._claims
         for part, layer in self._parts:
             if part.fixed:
                 files[part.path] = part.fixed
                 continue
-            if row.failed and not row.failed.isdisjoint(part.names_used):
+            if failed and not failed.isdisjoint(part.names_used):
                 continue
             try:
                 for file in part.files(scope):

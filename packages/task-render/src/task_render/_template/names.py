@@ -44,11 +44,14 @@ class MarkedName:
     def __init__(self, path: str, file: str) -> None:
         self.unrendered, self._file, (self._folder, name) = path, file, os.path.split(path)
         self.pattern = parse_pattern(from_disk(name), f"{file} (its name)")
+        self._placeholders, self._last = self.pattern.placeholders, ""
 
     def path(self, scope: Scope) -> str:
+        if self._last and not self._placeholders:
+            return self._last
         try:
             name = self.pattern(scope)
-            values = [as_text(p.value(scope)) for p in self.pattern.placeholders]
+            values = [as_text(p.value(scope)) for p in self._placeholders]
         except FieldError as error:
             message = f"in the file's name, {error}"
             raise refusal(message, self._file, fix="Rename the file.") from None
@@ -56,7 +59,8 @@ class MarkedName:
         if not all(values) or _UNSAFE.search(name) or is_too_long:
             fix = "Each placeholder must give part of one name. Add | slug, or correct the row."
             raise refusal(f"{name[:300]!r} is not a single safe file name.", self._file, fix=fix)
-        return os.path.join(self._folder, on_disk(name))
+        self._last = os.path.join(self._folder, on_disk(name))
+        return self._last
 
 
 def stray_placeholders(text: str) -> list[tuple[str, tuple[int, int]]]:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from harbor_names import MAX_TASK_ID_BYTES
-from task_render._limits import FOLDERS_TOO_DEEP, MAX_FOLDER_DEPTH
+from task_render._limits import FOLDERS_TOO_DEEP, MAX_FOLDER_DEPTH, utf8_size
 from task_render._problems import ParameterizedError, refusal
 from task_render._scope import Scope
 from task_render._template.attachments import Attachments
@@ -71,23 +72,22 @@ class Folder(Attachment):
         for path, content in value.items():
             if content is None:  # Parquet gives every row the keys of all.
                 continue
-            suffixes = self._suffixes(path)
-            yield from (File(above, 0o777, None) for above in suffixes[:-1] if above not in folders)
-            folders.update(suffixes[:-1])
+            *above, suffix = self._suffixes(path)
+            yield from [File(folder, 0o777, None) for folder in above if folder not in folders]
+            folders.update(above)
             is_file = isinstance(content, dict) and content.keys() == {"bytes", "path"}
-            if not (is_file or isinstance(content, str | bytes | Path)):
+            if not (is_file or isinstance(content, (str, bytes, Path))):
                 message = f"the content of {path!r:.80} is {content!r:.80}, which is not text."
                 raise refusal(message, self.origin, fix="Give text, bytes or a Path.")
             given = super()._given(content.encode() if isinstance(content, str) else content)
-            yield from (file._replace(path=suffixes[-1] + file.path) for file in given)
+            yield from [File(suffix + inside, mode, data) for inside, mode, data in given]
 
     def _suffixes(self, path: str) -> list[str]:
         """`/a`, `/a/b` and `/a/b/c` for `a/b/c`."""
         names = [name for name in path.split("/") if name not in ("", ".")]
         if len(names) > MAX_FOLDER_DEPTH:
             raise refusal(f"in {path!r:.80}, {FOLDERS_TOO_DEEP}", self.origin, fix="Flatten them.")
-        is_too_long = any(len(name.encode()) > MAX_TASK_ID_BYTES for name in names)
-        if not names or _UNSAFE.search(path) or is_too_long:
+        if not names or _UNSAFE.search(path) or max(map(utf8_size, names)) > MAX_TASK_ID_BYTES:
             message = f"{path!r:.300} is not the path of a file inside this folder."
             raise refusal(message, self.origin, fix="Give a relative path with / and without `..`.")
-        return [on_disk("/" + "/".join(names[: end + 1])) for end in range(len(names))]
+        return list(accumulate([f"/{on_disk(name)}" for name in names]))
