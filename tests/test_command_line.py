@@ -250,7 +250,7 @@ def test_ctrl_c_exits_with_130_and_leaves_nothing():
 
 
 def test_version_and_help():
-    assert run("--version").stdout == "taskmint 0.1.0\n"
+    assert run("--version").stdout == "taskmint 0.2.0\n"
     for command in ("render", "init", "show", "lint"):
         assert f"examples:\n  taskmint {command} " in run(command, "--help").stdout
 

@@ -44,7 +44,7 @@ else:
         return getattr(import_module("task_verify"), name)
 
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "DATASET_FILES",
