@@ -1,14 +1,16 @@
 """What a render would change, as a unified diff."""
 
 import io
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from fs_install import Entry, InstallError, Report, Transaction
+from fs_install import Content, Entry, InstallError, Report, Transaction
 from task_render import File, from_disk
 
 _LARGEST_COMPARED = 4 << 20
+_NEEDS_QUOTES = re.compile(r'[\x00-\x1f"\\]| $')
 
 
 class Differ:
@@ -50,8 +52,11 @@ def _modes(entry: Entry | None) -> dict[str, int]:
     }
 
 
-def _digests(entry: Entry | None) -> dict[str, bytes]:
-    return {path: entry.digest_of(i) for i, path in enumerate(entry.layout.files)} if entry else {}
+def _files(entry: Entry | None) -> dict[str, tuple[bytes, int]]:
+    """The digest of each, and its place among the entry's contents."""
+    if entry is None:
+        return {}
+    return {path: (entry.digest_of(i), i) for i, path in enumerate(entry.layout.files)}
 
 
 def _layout_diff(before: dict[str, int], after: dict[str, int]) -> Iterator[str]:
@@ -66,25 +71,41 @@ def _layout_diff(before: dict[str, int], after: dict[str, int]) -> Iterator[str]
 
 
 def _content_diff(old: Entry | None, new: Entry) -> Iterator[str]:
-    import difflib
+    from taskmint._line_diff import hunks
 
-    before, after = _digests(old), _digests(new)
+    before, after = _files(old), _files(new)
     for path in sorted(before.keys() | after.keys(), key=from_disk):
-        if (was := before.get(path)) == (becomes := after.get(path)):
+        was, becomes = before.get(path), after.get(path)
+        if was and becomes and was[0] == becomes[0]:
             continue
         shown = from_disk(f"{new.name}/{path}".rstrip("/"))
         names = (f"a/{shown}" if was else "/dev/null", f"b/{shown}" if becomes else "/dev/null")
-        old_lines = _lines(old.read(path) if old and was else b"")
-        new_lines = _lines(new.read(path) if becomes else b"")
+        old_lines = _lines(old.contents[was[1]]) if old and was else ()
+        new_lines = _lines(new.contents[becomes[1]]) if becomes else ()
         if old_lines is None or new_lines is None or old_lines == new_lines:
-            yield f"Files {names[0]} and {names[1]} differ\n"
+            yield f"Files {_quoted(names[0])} and {_quoted(names[1])} differ\n"
             continue
-        for line in difflib.unified_diff(old_lines, new_lines, *names):
-            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+        for mark, name in zip(("---", "+++"), names, strict=True):
+            # Without a tab after it, `patch` takes a name to end at its first space.
+            yield f"{mark} {_quoted(name)}" + "\t" * (" " in name) + "\n"
+        yield from hunks(old_lines, new_lines)
 
 
-def _lines(data: bytes) -> list[str] | None:
-    """None for a file that is binary, or too large to be worth showing."""
+def _quoted(name: str) -> str:
+    """As `patch` and git read it: in C's quotes, if it would otherwise be misread."""
+    escaped = _NEEDS_QUOTES.sub(lambda found: f"\\{ord(found[0]):03o}", name)
+    return name if escaped == name else f'"{escaped}"'
+
+
+def _lines(content: bytes | Content) -> tuple[str, ...] | None:
+    """None for a file that is not UTF-8 text, or is too large to be worth showing."""
+    data = content if isinstance(content, bytes) else content.source
+    if isinstance(data, str):
+        with open(data, "rb") as file:
+            data = file.read(_LARGEST_COMPARED + 1)
     if len(data) > _LARGEST_COMPARED or b"\0" in data:
         return None
-    return io.StringIO(data.decode(errors="backslashreplace"), newline="\n").readlines()
+    try:
+        return tuple(io.StringIO(data.decode(), newline="\n"))
+    except UnicodeDecodeError:
+        return None
