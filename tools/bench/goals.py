@@ -1,81 +1,62 @@
-"""Measure every speed goal side by side. Run it with the Python that has taskmint installed."""
+"""Measure every goal for speed and memory, and print the results as Markdown tables.
 
-from pathlib import Path
+Run it with a Python that has taskmint and its `parquet` extra. It needs about 35 GB of disk and
+8 GB of tmpfs. It exits with 1 if a section could not be measured, but not for a missed goal.
+"""
 
-from compare import CASES
-from measure import (
-    PYTHON,
-    TASKMINT,
-    Run,
-    awkward_rows,
-    edit,
-    main,
-    median,
-    show,
-    template,
-    timed,
-    write_rows,
-)
+import os
+import subprocess
+import sys
+import time
 
-HERE = Path(__file__).parent
-ROWS, REPEATS = 10_000, 3
+from sections import examples, first_render, four_cases, growth, long_values, memory, rerender
+from sections.bench import Bench, Result
 
+from measure import MeasureError, options, scratch_folder, show, show_head
 
-def beside_the_baseline(scratch: Path) -> None:
-    plain = template(scratch / "plain", ROWS)
-    listed = template(scratch / "listed", ROWS, {"dataset.toml": '[dataset]\nname = "a/b"\n'})
-    show("case", "baseline (s)", "taskmint (s)", "times faster", "slowest (s)", "with a manifest")
-    for case, change in CASES.items():
-        runs: dict[Path, list[Run]] = {plain: [], listed: []}
-        for repeat in range(REPEATS):
-            for folder, times in runs.items():
-                if change:
-                    edit(folder / change[0], *change[1:])
-                output = f"{folder}-{repeat if case == 'first' else 0}"
-                times.append(timed(TASKMINT, "render", folder, output))
-        baseline = timed(PYTHON, HERE / "baseline.py", plain, scratch / "theirs")
-        timed("diff", "-rq", "-x", ".fs-install", scratch / "theirs", f"{plain}-0")
-        ours, with_manifest = map(median, runs.values())
-        slowest = max(runs[plain], key=lambda run: run.seconds)
-        more = f"{with_manifest.seconds / ours.seconds - 1:+.0%}"
-        show(case, baseline, ours, f"{baseline.seconds / ours.seconds:.1f}", slowest, more)
+# On ext4, freshly freed inodes slow down the next run. So nothing on the disk is deleted until the
+# end, and the baseline, which deletes its own staging folder, is the last to use the disk.
+SECTIONS = {
+    "first_render": first_render.measure,
+    "long_values": long_values.measure,
+    "examples": examples.measure,
+    "rerender": rerender.measure,
+    "four_cases": four_cases.measure,
+    "memory": memory.measure,
+    "growth": growth.measure,
+}
 
 
-def beside_rivals(scratch: Path) -> None:
-    folder = template(scratch / "t", ROWS)
-    ours = median(timed(TASKMINT, "render", folder, scratch / str(n)) for n in range(REPEATS))
-    show("first render by", "seconds", "times taskmint's")
-    show("taskmint", ours, 1)
-    copy = ("sh", "-c", 'cp -r "$0" "$1" && sync', scratch / "0", scratch / "copy")
-    commands = {"cp -r and sync": copy} | {
-        rival: (PYTHON, HERE / "rivals.py", rival, folder, scratch / rival)
-        for rival in ("bare", "copytree", "cookiecutter")
-    }
-    for name, command in commands.items():
-        theirs = timed(*command)
-        show(name, theirs, f"{theirs.seconds / ours.seconds:.2f}")
-
-
-def growth(scratch: Path) -> None:
-    folder = template(scratch / "t", 1)
-    show("rows of 4 KB", "first (s)", "unchanged (s)", "peak memory (MB)")
-    for count in (ROWS, 10 * ROWS):
-        rows = write_rows(scratch / f"{count}.jsonl", awkward_rows(count, 4000))
-        command = (TASKMINT, "render", folder, scratch / str(count), "--rows", rows)
-        first, again = timed(*command), median(timed(*command) for _ in range(REPEATS))
-        show(f"{count:,}", first, again, round(max(first.megabytes, again.megabytes)))
-
-
-def start_up(scratch: Path) -> None:
-    folder = template(scratch / "t", 3)
-    imports = median(timed(PYTHON, "-c", "import attrs, filelock, tomlkit") for _ in range(21))
-    ours = median(timed(TASKMINT, "render", folder, scratch / str(n)) for n in range(21))
-    show("3 rows (ms)", "the imports (ms)", "ratio")
-    show(
-        *(round(run.seconds * 1000) for run in (ours, imports)),
-        f"{ours.seconds / imports.seconds:.2f}",
+def main() -> None:
+    parser = options(__doc__, SECTIONS)
+    parser.add_argument("--scale", type=float, default=1, help="of all sizes; try 0.01")
+    parser.add_argument(
+        "--tmpfs",
+        default="/dev/shm" if os.path.isdir("/dev/shm") else None,
+        help="where memory and growth work, and delete as they go (default: %(default)s)",
     )
+    arguments = parser.parse_args()
+    results: list[Result] = []
+    has_failed = False
+    with scratch_folder(arguments.dir, keep=arguments.keep) as disk:
+        for name in dict.fromkeys(arguments.names or SECTIONS):
+            print(f"\n### {name.replace('_', ' ').capitalize()}", flush=True)
+            (disk / name).mkdir()
+            bench, start = Bench(disk / name, arguments.tmpfs, arguments.scale), time.monotonic()
+            try:
+                results += SECTIONS[name](bench)
+            except (MeasureError, subprocess.CalledProcessError) as error:
+                print(error, file=sys.stderr)  # The other sections are still worth their minutes.
+                results.append(Result(name, "", "could not be measured", is_met=False))
+                has_failed = True
+            print(f"{name} took {time.monotonic() - start:.0f} s", file=sys.stderr)
+        at_scale = f", at {arguments.scale:g} times the sizes" * (arguments.scale != 1)
+        print(f"\n### Summary{at_scale}")
+        show_head("work", "goal", "measured", "met")
+        for result in results:
+            show(result.work, result.goal, result.measured, "yes" if result.is_met else "**no**")
+    sys.exit(has_failed)
 
 
 if __name__ == "__main__":
-    main(__doc__, beside_the_baseline, beside_rivals, growth, start_up)
+    main()

@@ -1,13 +1,11 @@
 """Other ways to make the benchmark's tasks, for a first render only.
 
-Usage: rivals.py cookiecutter|copytree|bare TEMPLATE OUTPUT
+Usage: rivals.py cookiecutter|copytree TEMPLATE OUTPUT
 """
 
 import json
-import os
 import shutil
 import sys
-import time
 from pathlib import Path
 
 
@@ -55,48 +53,6 @@ def copytree(template: Path, output: Path) -> None:
         (task / "task_data.json").write_text(json.dumps(row, sort_keys=True) + "\n")
 
 
-def bare(template: Path, output: Path) -> None:
-    """The kernel's share: taskmint's own system calls, on every core, with no other work."""
-    from fs_install._system import calls
-
-    files = {name: text.encode() for name, text in files_of(template).items()}
-    files["task_data.json"] = b"{}"
-    folders = sorted({os.path.dirname(name) for name in files})
-    count, cores = len((template / "tasks.jsonl").read_bytes().splitlines()), os.cpu_count() or 1
-    staged = [f"staging/{number // 128}/{number}" for number in range(count)]
-    (output / "staging").mkdir(parents=True)
-    os.chdir(output)
-    root = os.open(".", os.O_RDONLY)
-    calls.spread_children(root, "staging")
-    for core in range(cores):
-        if not os.fork():
-            for start in range(128 * core, count, 128 * cores):
-                os.mkdir(os.path.dirname(staged[start]))
-                for task in staged[start : start + 128]:
-                    _write_and_stat(task, folders, files)
-            os._exit(0)
-    while cores:
-        calls.start_flushing(root)
-        cores -= bool(os.waitpid(-1, os.WNOHANG)[0])
-        time.sleep(0.01)
-    calls.start_flushing(root)
-    for task in staged:
-        os.rename(task, os.path.basename(task))
-    os.fsync(root)
-
-
-def _write_and_stat(task: str, folders: list[str], files: dict[str, bytes]) -> None:
-    for folder in folders:
-        os.mkdir(f"{task}/{folder}")
-    for name, data in files.items():
-        file = os.open(f"{task}/{name}", os.O_WRONLY | os.O_CREAT)
-        os.write(file, data)
-        os.fstat(file)
-        os.close(file)
-    for folder in folders:
-        os.lstat(f"{task}/{folder}")
-
-
 if __name__ == "__main__":
-    rival = {"cookiecutter": cookiecutter, "copytree": copytree, "bare": bare}[sys.argv[1]]
+    rival = {"cookiecutter": cookiecutter, "copytree": copytree}[sys.argv[1]]
     rival(Path(sys.argv[2]), Path(sys.argv[3]))

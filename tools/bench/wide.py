@@ -1,21 +1,21 @@
-"""Time every feature, small and large. Run it with the Python that has taskmint installed."""
+"""Time what has no goal in goals.py. Run it with the Python that has taskmint installed."""
 
-import csv
-import gzip
 import os
 import shutil
 import timeit
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from measure import (
+    HERE,
     PYTHON,
     TASKMINT,
-    Run,
     awkward_rows,
+    check_same,
     main,
-    median,
     show,
+    show_head,
     template,
     timed,
     write_rows,
@@ -23,10 +23,6 @@ from measure import (
 
 Case = tuple[Path, dict[str, str]]
 """A template and the options to render it with."""
-TASK_TOML = """\
-task = { name = "a/b", description = "{{ question }}" }
-agent.timeout_sec = {{ row_number }}
-"""
 LONG_FILES = {
     "shell, one `&&` chain": ("a.template.sh", ":", ' && echo "{{ answer }}" >> f', "\n"),
     "shell, a here-document each": ("a.template.sh", "", "cat <<EOF\n{{ answer }}\nEOF\n", ""),
@@ -35,34 +31,6 @@ LONG_FILES = {
     "JSON, one string": ("a.template.json", '"', "{{ answer }} ", '"\n'),
     "YAML, a line each": ("a.template.yaml", "a:\n", "  - {{ answer }}\n", ""),
 }
-
-
-def csv_rows(folder: Path, count: int) -> Case:
-    with (folder / "rows.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, ["task_id", "question", "answer"])
-        writer.writeheader()
-        writer.writerows(awkward_rows(count))
-    return template(folder / "t", 1), {"rows": str(folder / "rows.csv")}
-
-
-def gzip_rows(folder: Path, count: int) -> Case:
-    packed = gzip.compress(write_rows(folder / "rows", awkward_rows(count)).read_bytes())
-    (folder / "rows.jsonl.gz").write_bytes(packed)
-    return template(folder / "t", 1), {"rows": str(folder / "rows.jsonl.gz")}
-
-
-def parquet_rows(folder: Path, count: int) -> Case:
-    import pyarrow.parquet
-
-    table = pyarrow.Table.from_pylist(list(awkward_rows(count)))
-    pyarrow.parquet.write_table(table, folder / "rows.parquet")
-    return template(folder / "t", 1), {"rows": str(folder / "rows.parquet")}
-
-
-def megabyte_values(folder: Path, count: int) -> Case:
-    files = {"tests/q.template.sh": 'cat <<EOF\n{{ question }}\nEOF\necho "{{ question }}"\n'}
-    rows = write_rows(folder / "rows.jsonl", awkward_rows(count, 1 << 20))
-    return template(folder / "t", 1, files), {"rows": str(rows)}
 
 
 def five_hundred_files(folder: Path, count: int) -> Case:
@@ -74,34 +42,13 @@ def a_100_mb_file(folder: Path, count: int) -> Case:
     return template(folder / "t", count, {"environment/big": os.urandom(100 << 20)}), {}
 
 
-def attachments(folder: Path, count: int) -> Case:
-    (folder / "files").mkdir()
-    for number in range(count):
-        (folder / f"files/q{number:06}").write_bytes(os.urandom(20_000))
-    files = {"environment/image.template.png": "{{ task_id | file }}"}
-    return template(folder / "t", count, files), {"files": str(folder / "files")}
-
-
-def per_row_task_toml_and_names(folder: Path, count: int) -> Case:
-    files = {"task.template.toml": TASK_TOML, "tests/{{ task_id }}.template.txt": "{{ answer }}"}
-    files["dataset.toml"] = '[dataset]\nname = "a/b"\n'
-    (template(folder / "t", count, files) / "task.toml").unlink()
-    return folder / "t", {}
-
-
 def computed_fields(folder: Path, count: int) -> Case:
     return template(folder / "t", count), {"fields": "computed"}
 
 
 RENDERS: dict[Callable[[Path, int], Case], int] = {
-    csv_rows: 10_000,
-    gzip_rows: 10_000,
-    parquet_rows: 10_000,
-    megabyte_values: 200,
     five_hundred_files: 200,
     a_100_mb_file: 20,
-    attachments: 10_000,
-    per_row_task_toml_and_names: 10_000,
     computed_fields: 10_000,
 }
 
@@ -118,7 +65,7 @@ def by_api(case: Case, output: Path) -> tuple[object, ...]:
 
 
 def renders(scratch: Path) -> None:
-    show("first / unchanged (s)", "rows", "command, 3 rows", "API, 3 rows", "command", "API")
+    show_head("first / unchanged (s)", "rows", "command, 3 rows", "API, 3 rows", "command", "API")
     for make, large in RENDERS.items():
         cells = []
         for count in (3, large):
@@ -127,18 +74,35 @@ def renders(scratch: Path) -> None:
             case = make(folder, count)
             for way in (by_command, by_api):
                 command = way(case, folder / way.__name__)
-                cells.append(f"{timed(*command)} / {timed(*command)}" if command else "")
+                cells.append(f"{timed(*command):.2f} / {timed(*command):.2f}" if command else "")
         show(make.__name__.replace("_", " "), f"{large:,}", *cells)
 
 
+def rivals(scratch: Path) -> None:
+    folder = template(scratch / "t", 10_000)
+    ours = median(timed(TASKMINT, "render", folder, scratch / str(n)) for n in range(3))
+    show_head("first render by", "seconds", "times taskmint's")
+    show("taskmint", ours, 1)
+    copy = ("sh", "-c", 'cp -r "$0" "$1" && sync', scratch / "0", scratch / "copy")
+    commands = {"`cp -r` and `sync`": copy} | {
+        rival: (PYTHON, HERE / "rivals.py", rival, folder, scratch / rival)
+        for rival in ("copytree", "cookiecutter")
+    }
+    for name, command in commands.items():
+        show(name, theirs := timed(*command), theirs / ours)
+
+
+def start_up(scratch: Path) -> None:
+    folder = template(scratch / "t", 3)
+    imports = median(timed(PYTHON, "-c", "import attrs, filelock, tomlkit") for _ in range(21))
+    ours = median(timed(TASKMINT, "render", folder, scratch / str(n)) for n in range(21))
+    show_head("3 rows (ms)", "the imports (ms)", "ratio")
+    show(round(ours * 1000), round(imports * 1000), ours / imports)
+
+
 def other_work(scratch: Path) -> None:
-    show("work", "seconds")
-    folder, out = template(scratch / "t", 100_000), scratch / "out"
-    timed(TASKMINT, "render", folder, out)
-    show("--check, 100,000 tasks", timed(TASKMINT, "render", folder, out, "--check"))
-    show("--only, of 100,000 tasks", timed(TASKMINT, "render", folder, out, "--only=q000001"))
-    show("lint, 100,000 rows", timed(TASKMINT, "lint", folder))
-    show("show, the last of 100,000 rows", timed(TASKMINT, "show", folder, "q099999"))
+    show_head("work", "seconds")
+    folder = template(scratch / "t", 1)
     bad = write_rows(
         scratch / "bad.jsonl", ({"task_id": n, "answer": "\0"} for n in range(100_000))
     )
@@ -155,7 +119,7 @@ def other_work(scratch: Path) -> None:
 
 
 def long_files(scratch: Path) -> None:
-    show("`show` of a file with placeholders (s)", "400", "4,000")
+    show_head("`show` of a file with placeholders (s)", "400", "4,000")
     for number, (what, (name, start, repeated, end)) in enumerate(LONG_FILES.items()):
         folders = [
             template(scratch / f"{number}-{n}", 1, {name: start + repeated * n + end})
@@ -175,7 +139,7 @@ def calls_in_a_loop(_: Path) -> None:
             "task.name = 'a/b'", "c", where=""
         ),
     }
-    show("call", "microseconds")
+    show_head("call", "microseconds")
     for name, call in calls.items():
         show(f"`{name}`", f"{timeit.timeit(call, number=100_000) * 10:.1f}")
 
@@ -191,20 +155,18 @@ def mirroring(scratch: Path) -> None:
         "python -m fs_install": (PYTHON, "-m", "fs_install"),
         "rsync -a --delete, sync": ("sh", "-c", 'rsync -a --delete "$0/" "$1" && sync'),
     }
-    runs: dict[str, list[tuple[Run, Run]]] = {name: [] for name in commands}
+    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
     for round_number in range(3):
         for number, (name, command) in enumerate(commands.items()):
             folder = scratch / f"{round_number}-{number}"
             runs[name].append((timed(*command, source, folder), timed(*command, source, folder)))
-            timed("diff", "-r", "-x", ".fs-install", source, folder)
+            check_same(source, folder)
     ours, theirs = ([median(case) for case in zip(*r, strict=True)] for r in runs.values())
-    show("mirroring 10,000 folders", "first (s)", "unchanged (s)")
+    show_head("mirroring 10,000 folders", "first (s)", "unchanged (s)")
     for name, medians in zip(commands, (ours, theirs), strict=True):
         show(name, *medians)
-    show(
-        "times faster", *(f"{b.seconds / a.seconds:.2f}" for a, b in zip(ours, theirs, strict=True))
-    )
+    show("times faster", *(b / a for a, b in zip(ours, theirs, strict=True)))
 
 
 if __name__ == "__main__":
-    main(__doc__, renders, other_work, long_files, calls_in_a_loop, mirroring)
+    main(__doc__, renders, rivals, start_up, other_work, long_files, calls_in_a_loop, mirroring)
