@@ -23,6 +23,7 @@ def first(
     folders: list[str],
     files: list[str],
     tasks: list[tuple[str, list[bytes]]],
+    journal: bytes,
     record: bytes,
 ) -> None:
     """The system calls of taskmint's first render, with the same bytes."""
@@ -60,7 +61,7 @@ def first(
 
     _make_staging(root)
     _write_and_flush(root, stage)
-    _write_durably(".fs-install/journal", record)
+    _write_durably(".fs-install/journal", journal)
     to_look_at, renamed = os.pipe()
     _on_every_core(look_again, lambda _: rename())
     os.fsync(root)

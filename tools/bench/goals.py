@@ -1,7 +1,8 @@
 """Measure every goal for speed and memory, and print the results as Markdown tables.
 
-Run it with a Python that has taskmint and its `parquet` extra. It needs about 35 GB of disk and
-8 GB of tmpfs. It exits with 1 if a section could not be measured, but not for a missed goal.
+Run it with a Python that has taskmint and its `parquet` extra. It needs about 30 GB on the disk,
+and 8 GB and 1.5 million inodes on the tmpfs. It exits with 1 if a section could not be measured,
+but not for a missed goal.
 """
 
 import os
@@ -45,7 +46,7 @@ def main() -> None:
             bench, start = Bench(disk / name, arguments.tmpfs, arguments.scale), time.monotonic()
             try:
                 results += SECTIONS[name](bench)
-            except (MeasureError, subprocess.CalledProcessError) as error:
+            except (MeasureError, OSError, subprocess.CalledProcessError) as error:
                 print(error, file=sys.stderr)  # The other sections are still worth their minutes.
                 results.append(Result(name, "", "could not be measured", is_met=False))
                 has_failed = True

@@ -3,7 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from measure import TASKMINT, check_same, in_turns, show, show_head, template, timed
+import taskmint
+from measure import TASKMINT, check_same, in_turns, scratch_folder, show, show_head, template, timed
 
 from .bench import Bench, Result, at_most, suffixes_in
 
@@ -12,10 +13,12 @@ ROUNDS = 3
 
 def measure(bench: Bench) -> list[Result]:
     rows, disk = bench.size(10_000), bench.disk
-    folder, plan = template(disk / "t", rows), cache(lambda: plan_to_write(disk / "ours-0"))
+    folder = template(disk / "t", rows)
+    with scratch_folder(bench.tmpfs) as scratch:
+        plan = _all_that_is_written(folder, scratch / "out")
     runs = {
         "taskmint": lambda n: timed(TASKMINT, "render", folder, disk / f"ours-{n}"),
-        "bare": lambda n: bench.bare("first", disk / f"bare-{n}", *plan()),
+        "bare": lambda n: bench.bare("first", disk / f"bare-{n}", *plan),
     }
     ours, bare = in_turns(ROUNDS, runs).values()
     check_same(disk / "ours-0", disk / "bare-0")
@@ -25,11 +28,17 @@ def measure(bench: Bench) -> list[Result]:
     return [at_most("a first render: time beside the bare loop of its calls", 1.15, ours / bare)]
 
 
-def plan_to_write(output: Path) -> tuple[object, ...]:
-    """What bare.py needs to make `output` again."""
+def _all_that_is_written(folder: Path, output: Path) -> tuple[object, ...]:
+    """What bare.py needs to write the same as a render of the template `folder`."""
+    state, journals = output / ".fs-install", []
+
+    def keep_journal(*_: object) -> None:  # It is deleted before the render ends.
+        if not journals and (state / "journal").exists():
+            journals.append((state / "journal").read_bytes())
+
+    taskmint.render(folder, output, progress=keep_journal)
     tasks = sorted(output.glob("[!.]*"))
     folders, files = suffixes_in(tasks[0])
     shared = cache(lambda data: data)  # `marshal` then stores equal files once.
     contents = [(t.name, [shared((t / file[1:]).read_bytes()) for file in files]) for t in tasks]
-    record = b"".join(path.read_bytes() for path in (output / ".fs-install").iterdir())
-    return folders, files, contents, record
+    return folders, files, contents, journals[0], (state / "record").read_bytes()

@@ -41,8 +41,7 @@ Group = Callable[[Path, int], Iterator[Step]]
 
 def writing(folder: Path, size: int) -> Iterator[Step]:
     t = template(folder / "t", size)
-    yield Step("`render --dry-run`, first", (*RENDER, "--dry-run"))
-    yield Step("`render --diff`, first", (*RENDER, "--diff"))
+    yield Step("`--diff`, first", (*RENDER, "--diff"))
     yield Step("`render`, first", RENDER)
     write_files(t, {"tests/test.sh": "#!/bin/bash\nexit 1\n"})
     yield Step("`--diff`, every task changed", (*RENDER, "--diff"))
@@ -60,10 +59,16 @@ def writing(folder: Path, size: int) -> Iterator[Step]:
 
 
 def options(folder: Path, size: int) -> Iterator[Step]:
-    t, render = template(folder / "t", size), (TASKMINT, "render", "t")
+    template(folder / "t", size)
+    render = (TASKMINT, "render", "t")
     yield Step("`--json`, first", (*render, "a", "--json"))
     yield Step("`--jobs 1`, first", (*render, "b", "--jobs=1"))
     yield Step("`--limit`, all rows but one", (*render, "c", f"--limit={size - 1}"))
+
+
+def not_writing(folder: Path, size: int) -> Iterator[Step]:
+    t = template(folder / "t", size)
+    yield Step("`--dry-run`, first", (*RENDER, "--dry-run"))
     yield Step("`--id`", (*RENDER, "--dry-run", "--id=n-{{ row_number }}"))
     yield Step("`lint`", (TASKMINT, "lint", "t"))
     write_files(t, {"taskmint.toml": 'where = "answer | int % 10"\n'})
@@ -193,16 +198,17 @@ def variants(folder: Path, size: int) -> Iterator[Step]:
 
 
 GROUPS: dict[Group, tuple[int, str]] = {
-    writing: (10_000, "rows"),
-    options: (10_000, "rows"),
+    writing: (8_000, "rows"),
+    options: (8_000, "rows"),
+    not_writing: (25_000, "rows"),
     large_output: (50_000, "rows"),
-    unchanged_mirror: (100_000, "files"),
-    row_formats: (100_000, "rows"),
+    unchanged_mirror: (150_000, "files"),
+    row_formats: (150_000, "rows"),
     files_of_rows: (10_000, "files"),
-    columns: (30_000, "columns"),
+    columns: (60_000, "columns"),
     long_file: (300_000, "lines"),
     template_files: (20_000, "files"),
     marked_files: (5_000, "files"),
-    files_by_row: (40_000, "files"),
-    variants: (3_000, "variants"),
+    files_by_row: (30_000, "files"),
+    variants: (5_000, "variants"),
 }
