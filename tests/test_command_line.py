@@ -25,6 +25,7 @@ from support import (
     umask,
     write,
 )
+from taskmint._cli.arguments import parse_arguments
 
 
 @pytest.fixture(autouse=True)
@@ -278,3 +279,16 @@ def test_a_bad_ignore_rule_hides_nothing_from_lint():
 def test_rows_in_the_place_of_the_output_of_a_template_that_has_none():
     os.rename("t/tasks.jsonl", "rows.jsonl")
     assert "put --rows before it" in run("render", "t", "rows.jsonl").stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "rows", "only"),
+    [
+        ("--only a --only=b --only c=d", None, ["a", "b", "c=d"]),
+        ("--rows a --rows - --rows=-b --only 1 --rows c", ["a", "-", "-b", "c"], ["1"]),
+        ("--only a -q --only= --only -1", None, ["a", "", "-1"]),
+    ],
+)
+def test_repeated_options_keep_their_values_and_order(words, rows, only):
+    parsed = parse_arguments(["render", *words.split(), "--", "--only", "out"])
+    assert (parsed.rows, parsed.only, parsed.template) == (rows, only, "--only")

@@ -1,4 +1,5 @@
 import fcntl
+import io
 import json
 import os
 import pickle
@@ -230,6 +231,7 @@ def test_a_function_sees_what_is_installed(out):
         lambda: Entry.folder("a", {"x": b""}, modes={"y": 0o755}),
         lambda: Entry.file("\ud800", b""),
         lambda: Entry.folder("a", {"x/y": b"", "x": b""}),
+        lambda: Layout((("", 0o40755), ("/../x", 0o100644))),
         lambda: Layout.folder([("../x", 0o644)]),
         lambda: Entry.from_layout("a", Layout.folder([("x", 0o644)]), []),
         lambda: Content.from_path("no such file"),
@@ -325,7 +327,7 @@ def test_format_1_has_names_as_the_locale_decoded_them(monkeypatch):
     index = {"layouts": [[["", 0o40755], [f"/{name}", 0o100644]]], "names": [name]}
     rest = json.dumps(index | {"keys": [""], "layout_of": [0]}).encode() + b"\n" + bytes(48)
     data = b'{"format": 1, "crc32": %d}\n' % zlib.crc32(rest) + rest
-    ((found, version),) = decode(data, Settings(((), ()), 0), "record").versions
+    ((found, version),) = decode(io.BytesIO(data), Settings(((), ()), 0), "record").versions
     assert (found, version.shape.files) == (name, [f"/{name}"])
 
 

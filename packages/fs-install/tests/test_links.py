@@ -123,7 +123,7 @@ def test_a_link_that_becomes_a_folder_is_not_followed_to_a_second_name(tmp_path)
         lambda: Entry.folder("a", {"d/x": b""}, links={"d": "/tmp"}),
         lambda: Entry.folder("a", {"d": b""}, links={"d": "x"}),
         lambda: Layout.folder([("d", stat.S_IFLNK), ("d/x", 0o644)]),
-        lambda: Layout.folder([("a", 0o120777), ("a/x", 0o644)]),
+        lambda: Layout((("", 0o120777), ("/x", 0o100644))),
     ],
 )
 def test_nothing_is_written_through_a_link_and_each_has_a_target(make):

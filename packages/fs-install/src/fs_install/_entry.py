@@ -7,7 +7,7 @@ from functools import lru_cache
 from hashlib import sha256
 from itertools import accumulate
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import attrs
 
@@ -60,11 +60,19 @@ class Content:
         return self.source if isinstance(self.source, bytes) else Path(self.source).read_bytes()
 
 
+def _shape_of(nodes: Shape | Collection[tuple[str, int]]) -> Shape:
+    try:
+        return nodes if isinstance(nodes, Shape) else Shape.of(nodes)
+    except ValueError:
+        paths = tuple([suffix[1:] for suffix, _ in cast(Nodes, nodes) if suffix])
+        raise InstallError(str(paths), "must be plain relative paths, none inside a file") from None
+
+
 @attrs.frozen
 class Layout:
     """The paths and modes of an entry. Build one and share it when many entries are alike."""
 
-    shape: Shape
+    shape: Shape = attrs.field(converter=_shape_of, alias="nodes")
 
     @property
     def nodes(self) -> Nodes:
@@ -102,15 +110,7 @@ def folder_layout(paths: Iterable[tuple[str, int]]) -> Layout:
         if suffix in nodes and (kind | nodes[suffix]) & FILE:
             raise InstallError(path, "is given twice, or as both a file and a folder")
         nodes[suffix] = LINK if stat.S_ISLNK(mode) else kind | mode & 0o777
-    return layout_of(nodes.items())
-
-
-def layout_of(nodes: Collection[tuple[str, int]]) -> Layout:
-    try:
-        return Layout(Shape.of(nodes))
-    except ValueError:
-        paths = tuple([suffix[1:] for suffix, mode in nodes if mode & FILE])
-        raise InstallError(str(paths), "must be plain relative paths, none inside a file") from None
+    return Layout(nodes.items())
 
 
 @lru_cache(maxsize=8)
@@ -120,7 +120,7 @@ def _file_paths(shape: Shape) -> tuple[str, ...]:
 
 @lru_cache
 def lone_file(mode: int) -> Layout:
-    return layout_of([("", FILE | mode & 0o777)])
+    return Layout([("", FILE | mode & 0o777)])
 
 
 @attrs.frozen
@@ -163,7 +163,7 @@ class Entry:
     @classmethod
     def link(cls, name: str, target: StrPath, *, key: str = "") -> Self:
         """A symbolic link. `target` is written as it is, and need not exist."""
-        return cls.from_layout(name, layout_of([("", LINK)]), [_target(target)], key)
+        return cls.from_layout(name, Layout([("", LINK)]), [_target(target)], key)
 
     @classmethod
     def folder(
@@ -247,7 +247,7 @@ def copy_of(path: str, name: str) -> Entry:
 
     with failing_as_install_error(path):
         nodes, _, contents = read(path, {})
-    return Entry.from_layout(name, layout_of(nodes), [Content(*c) for c in contents])
+    return Entry.from_layout(name, Layout(nodes), [Content(*c) for c in contents])
 
 
 def _digest(name: str, content: Content) -> bytes:

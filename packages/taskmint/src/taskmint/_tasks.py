@@ -1,36 +1,11 @@
 """Giving the installer each row's task: the installed one if it is still right, or a new one."""
 
-from typing import NamedTuple, Self
-
 from fs_install import Entry, Transaction
 from task_render import KEY_LENGTH, Row, Template, from_disk, on_disk
 from taskmint._diff import Differ
 from taskmint._keys import Keys
 from taskmint._manifest import Listing
-
-
-class Receipt(NamedTuple):
-    """What a task was made from, and what would take a render to learn. It is the task's key."""
-
-    row_key: str
-    copies_key: str
-    variants: str
-    """Joined by slashes."""
-    harbor_name: str
-    harbor_digest: str
-    stamp: str
-    """That of `attachments`. It is "0" if there can be none, which never counts as the same."""
-    attachments: str
-    """Their references, joined by NULs."""
-
-    @classmethod
-    def read(cls, key: str) -> Self | None:
-        parts = key.split("\0", len(cls._fields) - 1)
-        return cls._make(parts) if len(parts) == len(cls._fields) else None
-
-    @property
-    def key(self) -> str:
-        return "\0".join(self) if self.row_key else ""
+from taskmint._receipt import Receipt, joined_names
 
 
 class Tasks:
@@ -49,13 +24,11 @@ class Tasks:
 
     def reuse_all(self) -> bool:
         """Want every installed entry again, if no input has changed and none was touched."""
-        if self._out.installed.key_of_all != self._keys.of_all:
+        if self._out.installed.key_of_all != (key := self._keys.of_all):
             return False
         keys = self._installed_keys.values() if self._template.has_attachments else ()
         receipts = filter(None, map(Receipt.read, keys))
-        return all(map(self._has_same_attachments, receipts)) and self._out.reuse_all(
-            self._keys.of_all
-        )
+        return all(map(self._has_same_attachments, receipts)) and self._out.reuse_all(key)
 
     def ids_by_row_key(self) -> dict[str, str]:
         """Those of the installed tasks."""
@@ -68,36 +41,34 @@ class Tasks:
         if not (receipt and receipt.row_key == row.key and self._has_same_attachments(receipt)):
             return False
         has_same_copies = receipt.copies_key == self._keys.of_copies
-        variants = () if has_same_copies else tuple(filter(None, receipt.variants.split("/")))
-        copies = () if has_same_copies else self._template.copies(variants)
+        copies = () if has_same_copies else self._template.copies(receipt.variants)
         if not (entry := self._through.reuse(name, key, copies)):
             return False
-        self._template.claim_name(receipt.harbor_name, row)
-        if has_same_copies:
-            self._listing.add(name, receipt.harbor_name, receipt.harbor_digest)
+        if not has_same_copies:
+            self._give_receipt(entry, row, receipt.harbor_name, *receipt[-2:])
         else:
-            self._add(entry, row.key, receipt.variants, receipt.harbor_name, *receipt[-2:])
+            self._listing.add(name, receipt.harbor_name, receipt.harbor_digest)
+        self._template.claim_name(receipt.harbor_name, row)
         return True
 
     def render(self, row: Row) -> None:
-        template = self._template
-        files, attached = template.render(row), template.attachments.asked_for
-        stamp = str(template.attachments.stamp(attached)) if attached else ""
+        files, attachments = self._template.render(row), self._template.attachments
+        stamp = str(attachments.stamp(attachments.asked_for)) if attachments.asked_for else ""
+        names = joined_names(row.variants, attachments.asked_for)
         entry = self._through.put(on_disk(row.task_id), files)
-        harbor_name = self._listing.name_of(row)
-        self._add(entry, row.key, "/".join(row.variants), harbor_name, stamp, "\0".join(attached))
+        self._give_receipt(entry, row, self._listing.name_of(row), stamp, names)
 
-    def _add(
-        self, entry: Entry, row_key: str, variants: str, name: str, stamp: str, attachments: str
+    def _give_receipt(
+        self, entry: Entry, row: Row, harbor_name: str, attachments_stamp: str, names: str
     ) -> None:
-        """List the entry under its Harbor `name`, and give it its receipt."""
-        digest = self._listing.digest_of(entry, name)
-        self._listing.add(entry.name, name, digest)
-        receipt = Receipt(row_key, self._keys.of_copies, variants, name, digest, stamp, attachments)
+        digest = self._listing.digest_of(entry, harbor_name)
+        self._listing.add(entry.name, harbor_name, digest)
+        keys = (row.key, self._keys.of_copies)
+        receipt = Receipt(*keys, harbor_name, digest, attachments_stamp, names)
         self._out.set_key(entry.name, receipt.key)
 
     def _has_same_attachments(self, receipt: Receipt) -> bool:
-        if not receipt.attachments:
+        if not receipt.attachments_stamp:
             return True
-        stamp = self._template.attachments.stamp(receipt.attachments.split("\0"))
-        return bool(stamp) and str(stamp) == receipt.stamp
+        stamp = self._template.attachments.stamp(receipt.attachments)
+        return stamp != 0 and str(stamp) == receipt.attachments_stamp

@@ -1,5 +1,6 @@
 """Joins each puzzle with its questions. The rest is in task-template/taskmint.toml."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,9 +10,11 @@ HERE = Path(__file__).parent
 
 
 def puzzles() -> Iterator[dict[str, object]]:
-    parts = list(taskmint.rows(HERE / "data/parts.csv"))
+    parts = defaultdict(list)
+    for part in taskmint.rows(HERE / "data/parts.csv"):
+        parts[part["puzzle"]].append(part)
     for puzzle in taskmint.rows(HERE / "data/puzzles.jsonl"):
-        yield puzzle | {"parts": [part for part in parts if part["puzzle"] == puzzle["task_id"]]}
+        yield puzzle | {"parts": parts[puzzle["task_id"]]}
 
 
 dataset = taskmint.Dataset(HERE / "task-template", rows=puzzles)

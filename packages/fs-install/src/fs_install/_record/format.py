@@ -1,4 +1,4 @@
-"""The format of the record and the journal. No I/O.
+"""The format of the record and the journal.
 
 Line 1 is `{"format": 2, "crc32": ...}`, and will start every later format too. Line 2 is a JSON
 index. The rest is each entry's digests and then its stamps, as raw bytes.
@@ -9,7 +9,9 @@ import os
 import struct
 import sys
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import BinaryIO
 
 import attrs
 
@@ -19,7 +21,8 @@ from fs_install._record.shape import Outline, Shape, checked_shape, outline_of, 
 from fs_install._record.version import Version
 
 FORMAT = 2
-_PIECES_PER_CHECKSUM = 512
+_CHUNK_BYTES = 1 << 20
+_ITEMS_PER_PIECE = 512
 
 
 @attrs.frozen
@@ -43,17 +46,29 @@ class Settings:
     """A key stands for an entry's modes too."""
 
 
-def encode(record: Record, settings: Settings) -> list[bytes]:
-    """The pieces of the file. Joined, they would be the largest thing in memory."""
+def encode(record: Record, settings: Settings, file: BinaryIO) -> None:
+    """Piece by piece, since the whole would be the largest thing in memory."""
+    checksum = 0
+    file.write(_header(checksum))
+    for piece in chain(_json_pieces(_index(record, settings)), _body(record.versions)):
+        checksum = zlib.crc32(piece, checksum)
+        file.write(piece)
+    file.seek(0)
+    file.write(_header(checksum))
+
+
+def _header(checksum: int) -> bytes:
+    """Of one length for any checksum."""
+    return b'{"format": %d, "crc32": %10d}\n' % (FORMAT, checksum)
+
+
+def _index(record: Record, settings: Settings) -> dict[str, object]:
+    names = [name for name, _ in record.versions]
     layouts: dict[Shape, int] = {}
-    names, layout_of, body = [], [], []
-    for name, (shape, digests, stamps) in record.versions:
-        names.append(name)
-        layout_of.append(layouts.setdefault(shape, len(layouts)))
-        body += [digests, stamps or bytes(shape.stamps.size)]
+    layout_of = [layouts.setdefault(shape, len(layouts)) for _, (shape, _, _) in record.versions]
     outlines: dict[Outline, int] = {}
     outline_of_layout = [outlines.setdefault(outline, len(outlines)) for outline, _ in layouts]
-    index = {
+    return {
         "key": record.key_of_all,
         "litter": settings.litter,
         "umask": settings.umask,
@@ -62,33 +77,54 @@ def encode(record: Record, settings: Settings) -> list[bytes]:
         "outline_of": outline_of_layout,
         "names": to_stored(names),
         "keys": [record.keys.get(name, "") for name in names],
-        "owners": record.owners,
+        "owners": list(record.owners),
         "layout_of": layout_of,
     }
-    rest, checksum = [json.dumps(index).encode(), b"\n", *body], 0
-    for start in range(0, len(rest), _PIECES_PER_CHECKSUM):
-        checksum = zlib.crc32(b"".join(rest[start : start + _PIECES_PER_CHECKSUM]), checksum)
-    return [json.dumps({"format": FORMAT, "crc32": checksum}).encode(), b"\n", *rest]
 
 
-def decode(data: bytes, settings: Settings, path: str) -> Record:
+def _json_pieces(index: Mapping[str, object]) -> Iterator[bytes]:
+    for number, (name, value) in enumerate(index.items()):
+        yield f'{", " if number else "{"}"{name}": '.encode()
+        if not isinstance(value, list):
+            yield json.dumps(value).encode()
+            continue
+        yield b"["
+        for start in range(0, len(value), _ITEMS_PER_PIECE):
+            items = json.dumps(value[start : start + _ITEMS_PER_PIECE])[1:-1]
+            yield f"{', ' if start else ''}{items}".encode()
+        yield b"]"
+    yield b"}\n"
+
+
+def _body(versions: Sequence[tuple[str, Version]]) -> Iterator[bytes]:
+    for start in range(0, len(versions), _ITEMS_PER_PIECE):
+        pieces = []
+        for _, (shape, digests, stamps) in versions[start : start + _ITEMS_PER_PIECE]:
+            pieces += [digests, stamps or bytes(shape.stamps.size)]
+        yield b"".join(pieces)
+
+
+def decode(file: BinaryIO, settings: Settings, path: str) -> Record:
     """What was encoded, or nothing if it is damaged: then no entry is known to be ours."""
     try:
-        index_start = data.find(b"\n") + 1 or len(data)
-        header = json.loads(data[:index_start])
+        header = json.loads(file.readline())
         if header["format"] > FORMAT:
             reason = f"has format {header['format']}, and this version reads {FORMAT}; upgrade"
             raise NewerRecordError(path, reason)
-        if header["crc32"] != zlib.crc32(memoryview(data)[index_start:]):
+        start, checksum = file.tell(), 0
+        while chunk := file.read(_CHUNK_BYTES):
+            checksum = zlib.crc32(chunk, checksum)
+        size = file.tell()
+        file.seek(start)
+        if header["crc32"] != checksum:
             return Record()
-        return _record(data, index_start, settings, header["format"])
+        return _record(file, size, settings, header["format"])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error):
         return Record()
 
 
-def _record(data: bytes, index_start: int, settings: Settings, version: int) -> Record:
-    end = data.index(b"\n", index_start) + 1
-    index = json.loads(data[index_start:end])
+def _record(file: BinaryIO, size: int, settings: Settings, version: int) -> Record:
+    index = json.loads(file.readline())
     if version == 1:
         # It had no owners, and its stamps and keys say nothing about the modes of folders.
         index |= {"owners": [""] * len(index["names"]), "litter": None, "umask": None}
@@ -99,17 +135,17 @@ def _record(data: bytes, index_start: int, settings: Settings, version: int) -> 
         outlines = [outline_of(*map(tuple, both)) for both in index["outlines"]]
         stored = zip(index["outline_of"], from_stored(index["layouts"]), strict=True)
         shapes = [checked_shape(outlines[number], inside) for number, inside in stored]
+    owners = list(map(sys.intern, index.pop("owners")))
     stamps_hold = index["litter"] == list(map(list, settings.litter))
     keys_hold = index["umask"] == settings.umask
-    layouts = [(shape, shape.digests.size, shape.stamps.size) for shape in shapes]
-    versions = []
+    sizes = {shape.outline: (shape.digests.size, shape.stamps.size) for shape in shapes}
+    versions, end, read = [], file.tell(), file.read
     for name, layout in zip(names, index["layout_of"], strict=True):
-        shape, digest_bytes, stamp_bytes = layouts[layout]
-        start, middle = end, end + digest_bytes
-        end = middle + stamp_bytes
-        stamps = data[middle:end] if stamps_hold else b""
-        versions.append((name, Version(shape, data[start:middle], stamps)))
-    if end != len(data) or len(owners := index["owners"]) != len(names):
+        digest_bytes, stamp_bytes = sizes[(shape := shapes[layout]).outline]
+        digests, stamps = read(digest_bytes), read(stamp_bytes)
+        versions.append((name, Version(shape, digests, stamps if stamps_hold else b"")))
+        end += digest_bytes + stamp_bytes
+    if end != size or len(owners) != len(names):
         raise ValueError
     keys = dict(zip(names, index["keys"], strict=True)) if keys_hold else {}
     return Record(versions, owners, keys, index["key"] if keys_hold else "", version)

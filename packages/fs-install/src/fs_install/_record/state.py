@@ -4,8 +4,11 @@ The *record* has the entries that are in place. The *journal* has those that an 
 was about to put in place, so that the next one knows them for ours.
 """
 
+import io
 import os
 import stat
+from collections.abc import Callable
+from typing import BinaryIO
 
 import attrs
 
@@ -46,24 +49,31 @@ class StateFolder:
         return os.lstat(path, dir_fd=self.root).st_size if is_file else 0
 
     def read_bytes(self, path: str) -> bytes:
-        """Empty if there is no such file."""
-        if not self.size_of(path):
-            return b""
-        with open(os.open(path, calls.OPEN_FILE, dir_fd=self.root), "rb") as file:
+        with self._opened(path) as file:
             return file.read()
 
     def read(self, path: str) -> Record:
-        return decode(self.read_bytes(path), self.settings, f"{self.folder}/{path}")
+        with self._opened(path) as file:
+            return decode(file, self.settings, f"{self.folder}/{path}")
+
+    def _opened(self, path: str) -> BinaryIO:
+        """It is empty if there is no such file."""
+        if not self.size_of(path):
+            return io.BytesIO()
+        return open(os.open(path, calls.OPEN_FILE, dir_fd=self.root), "rb", calls.CHUNK_BYTES)
 
     def write(self, path: str, record: Record) -> None:
-        self.write_bytes(path, encode(record, self.settings))
+        self._replace(path, lambda file: encode(record, self.settings, file))
 
-    def write_bytes(self, path: str, pieces: list[bytes]) -> None:
+    def write_bytes(self, path: str, data: bytes) -> None:
+        self._replace(path, lambda file: file.write(data))
+
+    def _replace(self, path: str, fill: Callable[[BinaryIO], object]) -> None:
         """In one step, and for good. The staging folder must be open."""
         draft = f"{STAGING}/draft"
         with open(os.open(draft, calls.CREATE, dir_fd=self.root), "wb", calls.CHUNK_BYTES) as file:
             os.fchmod(file.fileno(), 0o644)
-            file.writelines(pieces)
+            fill(file)
         calls.flush(self.root, [draft])
         if calls.kind_of(self.root, path) == stat.S_IFDIR:
             delete(self.root, path)

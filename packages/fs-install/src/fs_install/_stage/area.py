@@ -46,7 +46,7 @@ class StagingArea:
         if is_large:
             calls.spread_children(self._root, STAGING)
         if not calls.kind_of(self._root, GITIGNORE):
-            self.state.write_bytes(GITIGNORE, [b"*\n"])
+            self.state.write_bytes(GITIGNORE, b"*\n")
 
     def close(self) -> None:
         """No worker may be running."""

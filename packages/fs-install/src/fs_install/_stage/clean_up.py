@@ -47,7 +47,7 @@ class CleanUp:
     def expect(self, swaps: Iterable[Change]) -> None:
         """Call it before the first swap, once the journal has the staged versions."""
         if listed := [to_stored([c.name, c.part, c.staged]) for c in swaps if not c.conflicts]:
-            self._state.write_bytes(SWAPS, [json.dumps(listed).encode()])
+            self._state.write_bytes(SWAPS, json.dumps(listed).encode())
 
     def all_checked(self) -> None:
         """Drop the list. Do so before the record forgets the old versions, which a check needs."""

@@ -49,7 +49,7 @@ def is_table(value: object) -> TypeGuard[Mapping[Any, Any]]:
 
 
 def spend_on(value: T) -> T:
-    _account.balance -= STEP + (len(value) if type(value) is str else size_of(value))
+    _account.balance -= STEP + (len(value) if isinstance(value, str) else size_of(value))
     if _account.balance < 0:
         raise RunawayError
     return value

@@ -156,6 +156,7 @@ class RowReader:
                 else (self.source.name, None)
             )
             message = f"where is true for none of the {self._rows_read:,} rows."
+            message = "where is false for the only row." if self._rows_read == 1 else message
             yield Problem(message, *at, fix="Correct it. A cell of a table is always text.")
         elif not self._seen:
             yield Problem("there are no rows.", self.source.name, fix="Add at least one.")

@@ -4,11 +4,13 @@ import argparse
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import taskmint
 from taskmint._cli.console import as_utf8
 from templating import did_you_mean
 
+_REPEATED = ("--only", "--rows")
 _EPILOG = """\
 examples:
   taskmint init my-template
@@ -41,8 +43,9 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     parser, commands = _build_parser()
     if not words:
         parser.exit(2, parser.format_help())
-    arguments, unknown = parser.parse_known_args(words)
+    arguments, unknown = parser.parse_known_args(_joining_repeats(words))
     if unknown:
+        unknown = "\0".join(unknown).split("\0")
         command = commands[arguments.command]
         options = tuple(re.findall(r"--[\w-]+", command.format_usage()))
         hint = did_you_mean(unknown[0], options) if unknown[0].startswith("-") else ""
@@ -50,6 +53,31 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
             hint = " Put the pattern in single quotes: --id 'task-{{ row_number }}'."
         command.error(f"did not expect {shlex.join(unknown)}.{hint}")
     return arguments
+
+
+def _joining_repeats(words: Sequence[str]) -> list[str]:
+    """Makes `--only a --only b` one option, with a NUL between its values. See `_each`.
+
+    Before Python 3.13, argparse's time grows with the square of the number of options.
+    """
+    groups: list[list[str]] = []
+    pending = list(reversed(words))
+    while pending and pending[-1] != "--":
+        option, equals, value = (word := pending.pop()).partition("=")
+        if option in _REPEATED and not equals and pending and not pending[-1].startswith("-"):
+            equals, value = "=", pending.pop()
+        if option not in _REPEATED or not equals or value == "--":
+            groups.append([word])
+        elif groups and groups[-1][0].startswith(f"{option}="):
+            groups[-1].append(value)
+        else:
+            groups.append([f"{option}={value}"])
+    return [*map("\0".join, groups), *reversed(pending)]
+
+
+def _each(convert: Callable[[str], str]) -> dict[str, Any]:
+    """For `add_argument`, of one of the `_REPEATED` options."""
+    return {"action": "extend", "type": lambda values: list(map(convert, values.split("\0")))}
 
 
 def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentParser]]:
@@ -105,7 +133,7 @@ def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Argu
     lint = command("lint", "report every problem, and write nothing")
     verify = command("verify", "prove that each task's solution earns 1, and doing nothing less")
     verify.add_argument("output", metavar="DATASET", help="a folder of Harbor tasks, or one task")
-    _add_subset_options(verify.add_argument, "tasks")
+    _add_subset_options(verify.add_argument)
     add_verify_options(verify.add_argument)
     for reporting in (render, lint, verify):
         reporting.add_argument(
@@ -137,7 +165,7 @@ def _add_init_options(parser: argparse.ArgumentParser) -> None:
 def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
     add = parser.add_argument_group("rows").add_argument
     formats = "JSON Lines, JSON, CSV, TSV, Parquet, a folder of such, or - for standard input"
-    add("--rows", action="append", metavar="FILE", help=f"{formats}; repeatable")
+    add("--rows", **_each(str), metavar="FILE", help=f"{formats}; repeatable")
     add("--encoding", metavar="E", help="of rows with no byte-order mark (default: utf-8)")
     add(
         "--within", type=as_utf8, metavar="PATH", help="where the rows are in JSON, as in data.test"
@@ -150,13 +178,13 @@ def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
         add("--id", type=as_utf8, metavar="PATTERN", help=example)
         add("--files", metavar="DIR", help="where {{ field | file }} finds its files")
     if command in ("render", "lint"):
-        _add_subset_options(add, "rows")
+        _add_subset_options(add)
 
 
-def _add_subset_options(add: Callable[..., object], things: str) -> None:
-    add("--limit", type=at_least(int, 0), metavar="N", help=f"take only the first N {things}")
+def _add_subset_options(add: Callable[..., object]) -> None:
+    add("--limit", type=at_least(int, 0), metavar="N", help="take only the first N tasks")
     purpose = "take only this task; repeatable"
-    add("--only", type=as_utf8, action="append", metavar="ID", help=purpose)
+    add("--only", **_each(as_utf8), metavar="ID", help=purpose)
 
 
 def add_verify_options(add: Callable[..., object]) -> None:
