@@ -4,7 +4,7 @@ import copyreg
 from itertools import repeat
 from typing import NamedTuple, TypeVar
 
-from fs_install._record.shape import Shape
+from fs_install._record.shape import Shape, outlined
 from fs_install._record.stamps import NO_STAMP
 
 R = TypeVar("R", bound=tuple[object, ...])
@@ -37,7 +37,8 @@ class Version(NamedTuple):
         """As in `tree`, or `(0, b"")` if it has no such path."""
         if (index := self.shape.places.get(suffix)) is None:
             return 0, b""
-        return self.shape.modes[index], self.shape.digests.unpack(self.digests)[index]
+        known = outlined(self.shape.outline)
+        return known.modes[index], known.digests.unpack(self.digests)[index]
 
     def stamp_list(self) -> list[int]:
         if not self.stamps:

@@ -1,7 +1,7 @@
 """The step that compares a batch of entries with the disk, and stages what differs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from enum import Enum, auto
 from stat import S_ISDIR
 from typing import TYPE_CHECKING, NamedTuple
@@ -86,6 +86,8 @@ def _prepare(root: int, job: Job, litter: Litter, now: int, staged: str, dry_run
         return _prepare(root, job, litter, now, staged, dry_run)._replace(
             original_stamps=read.stamps
         )
+    if version and job.on_disk is OnDisk.ABSENT:
+        return Change(name, Action.CREATE, _staged(root, staged, job, (), dry_run), 0, "", staged)
     wanted, owned = version.tree() if version else {}, [old.tree() for old in job.owned]
     stamps = job.owned[0].stamp_map() if owned else {}
     found: Tree = owned[0] if job.on_disk is OnDisk.AS_RECORDED else {}
@@ -105,12 +107,17 @@ def _prepare(root: int, job: Job, litter: Litter, now: int, staged: str, dry_run
     is_stuck = bool(found) and S_ISDIR(found[""][0]) and not _is_movable(root, name)
     if not version:
         return Change(name, Action.REMOVE, None, index, "", staged, conflicts, is_stuck)
-    unchanged = [] if dry_run or not found else decide.unchanged_files(found, wanted)
+    unchanged = [] if dry_run else decide.unchanged_files(found, wanted)
     to_link = [suffix for suffix in unchanged if is_ours_alone(root, name + suffix)]
-    if not dry_run:
-        version = version.with_stamps(write_tree(root, staged, version, job.sources, {*to_link}))
+    version = _staged(root, staged, job, {*to_link}, dry_run)
     action = Action.UPDATE if found else Action.CREATE
     return Change(name, action, version, index, "", staged, conflicts, is_stuck, to_link)
+
+
+def _staged(root: int, path: str, job: Job, without: Container[str], dry_run: bool) -> Version:
+    """Write the wanted version at `path`, and give it with its stamps."""
+    assert job.wanted
+    return job.wanted if dry_run else write_tree(root, path, job.wanted, job.sources, without)
 
 
 def _is_writable(root: int, folder: str) -> bool:

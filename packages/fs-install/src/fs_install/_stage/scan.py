@@ -68,11 +68,12 @@ def scan(
 def restamped(root: int, name: str, version: Version, part: str, litter: Litter, now: int) -> bytes:
     """The stamps after `part` was swapped. Those lacking are taken where the disk agrees."""
     shape, stamps = version.shape, version.stamp_list()
+    places, nodes = shape.places, shape.nodes
     # A rename changes the signature of what it moves, and of the folder that it moves into.
-    stamps[shape.places[part]] = stamps[shape.places[part.rpartition("/")[0]]] = NO_STAMP
+    stamps[places[part]] = stamps[places[part.rpartition("/")[0]]] = NO_STAMP
     digests = shape.digests.unpack(version.digests)
     for index in [index for index, stamp in enumerate(stamps) if stamp == NO_STAMP]:
-        (suffix, mode), digest = shape.nodes[index], digests[index]
+        (suffix, mode), digest = nodes[index], digests[index]
         try:
             status = os.lstat(name + suffix, dir_fd=root)
             if mode == LINK:
@@ -84,8 +85,8 @@ def restamped(root: int, name: str, version: Version, part: str, litter: Litter,
                 # The mode of a whole new entry was just set. If it differs all the same, the file
                 # system has no modes, and staging the entry again would not help.
                 has_mode = not part or status.st_mode & 0o777 == mode & 0o777
-                children = _children(root, name, suffix, shape.places, litter, UNNOTICED)
-                agrees = has_mode and all(map(shape.places.__contains__, children))
+                children = _children(root, name, suffix, places, litter, UNNOTICED)
+                agrees = has_mode and all(map(places.__contains__, children))
         except OSError:
             continue  # Without a stamp, the next install looks again.
         if agrees and status.st_ctime_ns < now:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from hashlib import sha256
 
 from fs_install._record.shape import LINK
-from fs_install._record.stamps import signature
-from fs_install._record.version import Stamps, Version
+from fs_install._record.stamps import NO_STAMP, signature
+from fs_install._record.version import Version
 from fs_install._system.calls import CHUNK_BYTES, CREATE, link_target
 
 Source = bytes | str
@@ -51,28 +51,30 @@ def copy_file(original: int, root: int, path: str) -> None:
 
 def write_tree(
     root: int, path: str, version: Version, sources: Iterable[Source], without: Container[str] = ()
-) -> Stamps:
-    """Create `version` at `path`, but for the files `without`. Gives the stamps of its paths."""
-    shape, stamps, folders, remaining = version.shape, {}, [], iter(sources)
+) -> Version:
+    """Create `version` at `path`, but for the files `without`. Gives it with its stamps."""
+    shape, stamps, folders, remaining = version.shape, [], [], iter(sources)
     for (suffix, mode), digest in zip(
         shape.nodes, shape.digests.unpack(version.digests), strict=True
     ):
+        stamp = NO_STAMP
         if not digest:
             os.mkdir(path + suffix, mode & 0o777, dir_fd=root)
-            folders.append((suffix, mode))
+            folders.append((len(stamps), suffix, mode))
         elif suffix in without:
             next(remaining)
         else:
-            stamps[suffix] = write_file(root, path + suffix, next(remaining), mode, digest)
-    for suffix, mode in folders:
+            stamp = write_file(root, path + suffix, next(remaining), mode, digest)
+        stamps.append(stamp)
+    for place, suffix, mode in folders:
         status = os.lstat(path + suffix, dir_fd=root)
         if missing := mode & ~status.st_mode:  # The umask took bits away.
             with suppress(PermissionError):  # Some file systems have no modes.
                 os.chmod(path + suffix, status.st_mode & 0o7777 | missing, dir_fd=root)
             status = os.lstat(path + suffix, dir_fd=root)
         if not without:  # Or the folder is still to change.
-            stamps[suffix] = hash(signature(status))
-    return stamps
+            stamps[place] = hash(signature(status))
+    return Version(shape, version.digests, shape.stamps.pack(*stamps))
 
 
 def _write_link(root: int, path: str, source: Source, digest: bytes) -> int:
