@@ -96,8 +96,9 @@ def test_a_row_that_moves_is_not_rendered_again_if_its_number_is_unused(tmp_path
     for _ in range(2):  # On a coarse clock, the first can't vouch for everything.
         taskmint.render(folder, tmp_path / "out")
     monkeypatch.delattr(Template, "render")
-    rows = [{"task_id": "b", "q": "2"}, {"task_id": "a", "q": "1"}]
-    assert taskmint.render(folder, tmp_path / "out", rows=rows).unchanged == ("b", "a")
+    lines = (folder / "tasks.jsonl").read_text().splitlines()
+    write(folder, {"tasks.jsonl": "\n".join(reversed(lines))})
+    assert taskmint.render(folder, tmp_path / "out").unchanged == ("b", "a")
 
 
 def test_the_manifest_lists_skipped_tasks_whose_org_is_the_rows(tmp_path):

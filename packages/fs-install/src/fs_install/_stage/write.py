@@ -53,7 +53,7 @@ def write_tree(
     root: int, path: str, version: Version, sources: Iterable[Source], without: Container[str] = ()
 ) -> Version:
     """Create `version` at `path`, but for the files `without`. Gives it with its stamps."""
-    shape, stamps, folders, remaining = version.shape, [], [], iter(sources)
+    shape, stamps, folders, remaining = version.shape, list[int](), [], iter(sources)
     for (suffix, mode), digest in zip(
         shape.nodes, shape.digests.unpack(version.digests), strict=True
     ):

@@ -97,7 +97,7 @@ class _TextRows:
 
     def records(self, problems: Problems) -> Iterator[tuple[int, Any]]:
         if self._format == JSON_LINES:
-            return json_lines(self._chunks, self.name, problems)
+            return json_lines(self._chunks, self.name)
         if self._format == JSON:
             from task_render._rows.json_values import json_values
 

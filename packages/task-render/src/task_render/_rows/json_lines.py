@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from task_render._limits import MAX_JSON_DEPTH
 from task_render._problems import ParameterizedError, Problems, refusal
@@ -12,6 +12,9 @@ from task_render._rows.text import BlankLines, line_batches
 from task_render._rows.values import NotJsonError, infinity_error, nesting_error, plain
 from templating import TypedNumber
 
+BAD_LINE = object()
+# A byte-order mark lands on a later line when files are joined with `cat`.
+_BEFORE_A_ROW = " \t\r\ufeff"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -73,26 +76,40 @@ def json_refusal(error: ValueError, name: str, line: int, fix: str) -> Parameter
     return refusal(message, name, line, fix, ("json", fix))
 
 
-def json_lines(chunks: Iterable[str], name: str, problems: Problems) -> Iterator[tuple[int, Any]]:
-    """`(line, value)` for each line that is not blank. Bad lines go to `problems`."""
+class JsonLine(NamedTuple):
+    """It is parsed late, since a re-render needs only its text to know that it is the same."""
+
+    text: str
+    file: str
+    number: int
+
+
+def parsed(record: Any, problems: Problems) -> Any:
+    """A `JsonLine`'s value, or `BAD_LINE` once `problems` says why. Any other is its own."""
+    if type(record) is not JsonLine:
+        return record
+    line = record.text
+    try:
+        value, end = decode(line, len(line) - len(line.lstrip(_BEFORE_A_ROW)))
+        if end != len(line) and not line[end:].isspace():
+            raise json.JSONDecodeError("more follows the row", line, end)
+    except ValueError as error:
+        fix = "Write one whole JSON object on each line, with strings in double quotes."
+        problems.add_bad_row(json_refusal(error, record.file, record.number, fix))
+        return BAD_LINE
+    return value
+
+
+def json_lines(chunks: Iterable[str], name: str) -> Iterator[tuple[int, JsonLine]]:
+    """Each line that is not blank, with its number."""
     number, blanks = 0, BlankLines(name)
     for lines in line_batches(chunks, name):
         for line in lines:
             number += 1
-            # A byte-order mark lands on a later line when files are joined with `cat`.
-            start = 0 if line[:1] == "{" else len(line) - len(line.lstrip(" \t\r\ufeff"))
-            if start == len(line) or line.isspace():
-                blanks.add(number, len(line))
-                continue
-            try:
-                value, end = decode(line, start)
-                if end != len(line) and not line[end:].isspace():
-                    raise json.JSONDecodeError("more follows the row", line, end)
-            except ValueError as error:
-                fix = "Write one whole JSON object on each line, with strings in double quotes."
-                problems.add_bad_row(json_refusal(error, name, number, fix))
+            if line.lstrip(_BEFORE_A_ROW) and not line.isspace():
+                yield number, tuple.__new__(JsonLine, (line, name, number))
             else:
-                yield number, value
+                blanks.add(number, len(line))
 
 
 def count_json_lines(chunks: Iterable[str], name: str) -> Iterator[int]:

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from task_render._rows.fields import Logic
+from task_render._rows.json_lines import JsonLine
 from task_render._scope import Position
 
 KEY_LENGTH = 32
@@ -43,7 +44,9 @@ class RowKeys:
         self._has_origin = has_file or has_key
 
     def of(self, record: object, at: Position, *more: object) -> str:
-        if type(record) is not dict and isinstance(record, dict):
+        if type(record) is JsonLine:
+            record = {None: record.text}  # No parsed record has such a key.
+        elif type(record) is not dict and isinstance(record, dict):
             record = tuple(record.items())  # A table's row, whose fields answer to more names.
         built_in = (self._is_numbered and at.number, self._has_origin and at.origin)
         return key_of((self._shared, built_in, record, more))

@@ -12,6 +12,7 @@ from task_render._logic.expression import Expression
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
 from task_render._rows.fields import NO_ID, SOURCE_ID, Logic, StopReadingError, refusal_at
 from task_render._rows.id_hints import id_hints
+from task_render._rows.json_lines import BAD_LINE, parsed
 from task_render._rows.keys import RowKeys
 from task_render._rows.row_format import RowFormat
 from task_render._rows.sources import RowsInput, RowSource
@@ -92,7 +93,7 @@ class RowReader:
         may_stop = self._limit is not None and self._only is None and not to_the_end
         last_source, of_file = "", dict[str, str]()
         try:
-            with closing(self.source.records(problems)) as records:
+            with closing(self.source.unparsed_records(problems)) as records:
                 for number, (source, line, record) in enumerate(records, 1):
                     self._rows_read = number
                     # A file of bad rows ends sooner at their limit than by being counted.
@@ -171,8 +172,11 @@ class RowReader:
         self, record: object, at: Position, keys: RowKeys | None, problems: Problems
     ) -> Row | None:
         key = keys.of(record, at) if keys and keys.are_of_records else ""
+        task_id = keys.known.get(key) if keys else None
+        if not task_id and (record := parsed(record, problems)) is BAD_LINE:
+            return None
         try:
-            if keys and (task_id := keys.known.get(key)):
+            if task_id:
                 self._claim(task_id, at)
                 return Row(task_id, at, partial(self._compute_again, record, at, problems), key)
             if not (computed := self.logic.apply(record, at, problems)):
@@ -188,7 +192,7 @@ class RowReader:
         return Row(task_id, at, computed, key)
 
     def _compute_again(self, record: object, at: Position, problems: Problems) -> Computed:
-        if computed := self.logic.apply(record, at, problems):
+        if computed := self.logic.apply(parsed(record, problems), at, problems):
             return computed
         problems.raise_if_any()  # Such as a lack of memory, since this record worked before.
         fix = "Delete .fs-install/record in the output, and render again."

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterable, Mapping, Sized
+from contextlib import closing
 from itertools import chain, islice
 from typing import Any, Protocol
 
@@ -10,6 +11,7 @@ from task_render._problems import Problems, refusal
 from task_render._rows.files import STANDARD_INPUT, RowFile, Signature, open_rows
 from task_render._rows.fingerprint import fingerprints
 from task_render._rows.frames import frame_rows, is_frame
+from task_render._rows.json_lines import BAD_LINE, parsed
 from task_render._rows.row_format import RowFormat
 from task_render._rows.suffixes import format_of
 from task_render._rows.values import plain_records
@@ -110,6 +112,13 @@ class RowSource:
         return total > MAX_ROWS
 
     def records(self, problems: Problems) -> Generator[tuple[str, int, Any], None, None]:
+        with closing(self.unparsed_records(problems)) as records:
+            for source, line, record in records:
+                if (value := parsed(record, problems)) is not BAD_LINE:
+                    yield source, line, value
+
+    def unparsed_records(self, problems: Problems) -> Generator[tuple[str, int, Any], None, None]:
+        """As `records`, but each value is still to go through `parsed`."""
         for position, value in (
             () if self.paths else plain_records(self._rows, _FROM_PYTHON, problems)
         ):
