@@ -123,7 +123,7 @@ def _differences(old: str, new: str, start: int, number: int) -> Iterator[Change
         if before != after:
             # A change must replace at least one character, whose place then writes it.
             head = alike(before[:-1], after)
-            tail = alike(before[head + 1 :][::-1], after[head:][::-1])
+            tail = alike(before[head + 1 :][::-1], after[head:][-len(before) :][::-1])
             text = after[head : len(after) - tail]
             yield Change(start + head, start + len(before) - tail, text, number)
         start += len(before) + len(HOLE)

@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 
 import templating
 from task_render._escaping.core import rules
 from task_render._escaping.core.place import Fix, Place, Rule, UnwritableError, Writer
-from task_render._escaping.core.skeleton import SLOT
+from task_render._escaping.core.skeleton import MARKS, SLOT
 
 Literal = Callable[[object], str]
-CONTROL = "\0-\10\13-\37\x7f"  # For a pattern's [...]. It leaves out the tab and the line break.
+# ASCII's control characters, without the tab and the line break.
+CONTROL = "".join(map(chr, [*range(0x09), *range(0x0B, 0x20), 0x7F]))
+BEYOND_ASCII = f"[^\0-\x7f{MARKS}]"  # A pattern.
 OCTAL = "\\{:03o}".format
 JSON: Literal = templating.as_json
 # An escape that is not over yet where a placeholder starts.
@@ -20,10 +23,42 @@ _SHORT = {"\n": "\\n", "\r": "\\r", "\t": "\\t"} | {c: f"\\{c}" for c in "\\\"'`
 _JSON_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?"
 
 
-def backslashes(special: str, spell: Callable[[int], str] = "\\u{:04x}".format) -> Writer:
-    """Escapes backslashes and what the pattern `special` matches. `spell` is for a code point."""
-    pattern = rf"\\|{special}"
-    return lambda text: re.sub(pattern, lambda c: _SHORT.get(c[0]) or spell(ord(c[0])), text)
+def replacing(characters: str, spell: Writer) -> Writer:
+    """Replaces each of `characters` in turn, so no spelling may hold one that comes later."""
+    in_order = tuple(dict.fromkeys(characters))
+
+    def write(text: str) -> str:
+        for character in in_order:
+            if character in text:  # This is many times faster than a `replace` that finds nothing.
+                text = text.replace(character, spell(character))
+        return text
+
+    return write
+
+
+def doubling(characters: str) -> Writer:
+    return replacing(characters, lambda character: character * 2)
+
+
+def backslashes(
+    characters: str = "", *patterns: str, spell: Callable[[int], str] = "\\u{:04x}".format
+) -> Writer:
+    r"""Escapes backslashes, each of `characters`, and each character that a pattern matches.
+
+    A character with no short escape such as `\n` is written by `spell`, from its code point.
+    Patterns are for what depends on its neighbours, or is too much to list. Start one with a plain
+    character if you can, since `re` otherwise tries it at every position of a long value.
+    """
+    escape = lru_cache(4096)(lambda character: _SHORT.get(character) or spell(ord(character)))
+    listed = replacing(f"\\{characters}", escape)
+
+    def write(text: str) -> str:
+        text = listed(text)
+        for pattern in patterns:
+            text = re.sub(pattern, lambda found: escape(found[0]), text)
+        return text
+
+    return write if patterns else listed
 
 
 def literal_writer(

@@ -40,6 +40,25 @@ class Rule(NamedTuple):
 
         return write
 
+    def refusing_any(self, characters: str, then: Writer = str) -> Writer:
+        """A writer that refuses text with any of `characters`, and hands the rest to `then`."""
+
+        def write(text: str) -> str:
+            if culprit := first_of(characters, text):
+                raise UnwritableError(self, culprit)
+            return then(text)
+
+        return write
+
+
+def first_of(characters: str, text: str) -> str:
+    """The one that comes first in `text`, if any. A pattern's [...] is far slower on long text."""
+    first = ""
+    for character in characters:
+        if character in text and (not first or text.find(character) < text.find(first)):
+            first = character
+    return first
+
 
 class UnwritableError(Exception):
     """The text breaks `rule`, by `culprit` if a part of it is to blame."""

@@ -30,7 +30,7 @@ def is_number(text: str, most_digits: int = 15) -> bool:
     return bool(re.fullmatch(r"-?\d+(?:\.\d+)?(?:e[+-]\d+)?", text)) and repr(float(text)) == text
 
 
-NO_NUL = Rule("in a script", "not even a raw value can hold a NUL").refusing("\0")
+NO_NUL = Rule("in a script", "not even a raw value can hold a NUL").refusing_any("\0")
 UNSURE = word("where the quoting can't be worked out")
 _DOUBLE_IT = Fix("Double the backslash", ("\\", ""))
 JOINED = Rule("after a backslash", "the escape would take in the value", (_DOUBLE_IT,)).refusing("")

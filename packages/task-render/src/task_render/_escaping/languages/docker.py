@@ -28,7 +28,7 @@ _FROM = everywhere(rules.word("in a FROM line", Fix("Correct the row"), may_be_c
 _WORDS = Tokens(
     "(?!)",
     {
-        rf'"(?:[^"\\$]|\\.|\$(?!(?:\{{[^}}]*|\w*){SLOT}))*+"': Place(literals.backslashes('["$]')),
+        rf'"(?:[^"\\$]|\\.|\$(?!(?:\{{[^}}]*|\w*){SLOT}))*+"': Place(literals.backslashes('"$')),
         "'[^']*'": Place(lambda text: text.replace("'", "'\"'\"'")),
         rf"{simple.DOUBLE}|\$\{{[^}}]*\}}|\\.": Place(rules.UNSURE),
     },
@@ -133,7 +133,7 @@ def _here_documents(found: re.Match[str], line: Excerpt, shell: Language, readin
             edits = () if re.search(r"[$\\]", body.text) else (Change(*delimiter, f"'{name}'"),)
             fix = Fix("Put its name in quotes, so that nothing in it is expanded", changes=edits)
             rule = Rule("in a here-document that Docker expands", "it would change", (fix,))
-            body = body.after(rule.refusing(r"[$\\]"))
+            body = body.after(rule.refusing_any("$\\"))
         target = "" if is_run else line.text.split()[-1].rpartition("/")[2] or name
         language = language_of(target, body.text, "prose")
         reading.add(body, shell if is_run and language == "prose" else named(language))

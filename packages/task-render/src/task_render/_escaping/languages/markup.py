@@ -5,6 +5,7 @@ import re
 
 from task_render._escaping.core import rules
 from task_render._escaping.core.excerpt import Excerpt
+from task_render._escaping.core.literals import CONTROL, replacing
 from task_render._escaping.core.place import Place, Rule
 from task_render._escaping.core.reading import Reading
 from task_render._escaping.core.skeleton import Skeleton, Span
@@ -17,6 +18,7 @@ _TOKEN = (
 )
 # An attribute's value, unless a browser runs it.
 _VALUE = re.compile(r"""(?i)\s(?:(?:on\w+|srcdoc)\s*=\s*(?:"[^"]*"|'[^']*'))|("[^"]*"|'[^']*')""")
+_NOT_IN_XML = CONTROL.replace("\r", "").replace("\x7f", "") + "\ufffe\uffff"
 _CONTROL = Rule("in markup", "a value can't hold a control character")
 _IN_SCRIPT = Place(Rule("in a script", "this would end the script").refusing("(?i)</script|<!--"))
 
@@ -24,9 +26,8 @@ _IN_SCRIPT = Place(Rule("in a script", "this would end the script").refusing("(?
 def read(skeleton: Skeleton) -> Reading:
     def escape_in(span: Span, white_space: str) -> None:
         """A reader turns `white_space` into something else, unless it is written as a number."""
-        numbers = {ord(character): f"&#{ord(character)};" for character in white_space}
-        refused = "[\0-\10\13\14\16-\37\ufffe\uffff]"
-        write = _CONTROL.refusing(refused, lambda text: html.escape(text).translate(numbers))
+        numbered = replacing(white_space, lambda character: f"&#{ord(character)};")
+        write = _CONTROL.refusing_any(_NOT_IN_XML, lambda text: numbered(html.escape(text)))
         for at in skeleton.slots_in(*span):
             reading.places[at] = Place(write, takes="html" * (skeleton.last_filter(at) == "html"))
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from task_render._escaping.core import literals, rules
 from task_render._escaping.core.excerpt import Excerpt
 from task_render._escaping.core.place import Place, Rule, Writer
-from task_render._escaping.core.skeleton import HOLE, MARKS, SLOT, Span
+from task_render._escaping.core.skeleton import HOLE, SLOT, Span
 
 _ESCAPE = rf"""{literals.UNFINISHED}|\\(?:[0-7]{{1,3}}|x\w\w|[uUN]|\r?\n|[\\'"abfnrtv])"""
 _SYNTAX = {
@@ -17,15 +18,21 @@ _IN_FIELD = Place(rules.word("inside the braces of an f-string"))
 _RAW = Rule("inside a Python raw string", "it has no escapes, and can't be closed here")
 
 
-def _closers(quotes: str) -> str:
-    """In a long string, only a quote that could join others into three needs escaping."""
-    mark = quotes[0]
-    return rf"\A{mark}|{mark}(?={mark}|\Z)" if len(quotes) == 3 else f"[{mark}\n]"
+def _joining(mark: str) -> str:
+    """A pattern for a quote that could join others into three: a first, last or repeated one."""
+    is_first = rf"(?<![\s\S]{mark})"
+    return rf"{mark}(?:{is_first}|(?={mark}|\Z))"
 
 
+@cache
 def escaper(quotes: str, is_bytes: bool = False) -> Writer:
-    special = f"{_closers(quotes)}|[{literals.CONTROL}]" + f"|[^\0-\x7f{MARKS}]" * is_bytes
-    return literals.backslashes(special, lambda c: "".join(f"\\x{b:02x}" for b in chr(c).encode()))
+    characters, patterns = ("", [_joining(quotes[0])]) if len(quotes) == 3 else (f"{quotes}\n", [])
+    patterns += [literals.BEYOND_ASCII] * is_bytes
+    return literals.backslashes(characters + literals.CONTROL, *patterns, spell=_as_bytes)
+
+
+def _as_bytes(code: int) -> str:
+    return "".join(f"\\x{byte:02x}" for byte in chr(code).encode())
 
 
 def read(text: str, start: int, prefix: str, quotes: str) -> tuple[Excerpt, int]:
@@ -46,7 +53,7 @@ def formatted(string: Excerpt, marks: str) -> Excerpt:
     return string.decoded(
         _SYNTAX[marks],
         lambda found: found[0] if found in ("{{", "}}", "%%") else HOLE,
-        lambda text: re.sub(f"[{marks}]", r"\g<0>\g<0>", text),
+        literals.doubling(marks),
     )
 
 
@@ -73,7 +80,8 @@ def _unescaped(body: Excerpt, prefix: str, quotes: str) -> Excerpt:
         # An empty value must not let the quotes around it join. A backslash-newline is nothing.
         apart = body.at_slots(lambda i: _or_nothing if body.text[i - 1 : i] == mark else str)
         return apart.decoded(_ESCAPE, _meaning, escape)
-    unfit = rf"{_closers(quotes)}|[\r\0]|\\\Z" + r"|[^\0-\x7f]" * ("b" in prefix)
+    closers = _joining(mark) if len(quotes) == 3 else f"[{mark}\n]"
+    unfit = rf"{closers}|[\r\0]|\\\Z" + r"|[^\0-\x7f]" * ("b" in prefix)
 
     def write(text: str) -> str:
         """A value that doesn't fit goes into an ordinary string, between two halves of this one."""

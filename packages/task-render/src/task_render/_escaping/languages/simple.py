@@ -6,7 +6,7 @@ from collections.abc import Callable
 from task_render._escaping.core import literals, rules
 from task_render._escaping.core.literals import CONTROL, OCTAL, as_json, backslashes, literal_writer
 from task_render._escaping.core.place import Fix, Place, Rule, Writer
-from task_render._escaping.core.skeleton import MARKS, SLOT, Change
+from task_render._escaping.core.skeleton import SLOT, Change
 from task_render._escaping.languages.tokens import InToken, Tokens
 
 DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\.)*+"', r"(?<![0-9])'(?:[^'\\\n]|\\.)*+'"
@@ -44,7 +44,7 @@ def _program(fix: Fix = rules.IN_QUOTES, digits: int = 18) -> InToken:
 
 def _javascript(quotes: str) -> Writer:
     # A page's parser ends a script at `</script`, even inside a string.
-    return backslashes(f"[{quotes}\n{CONTROL}\u2028\u2029]|<(?=[/!]|\\Z)")
+    return backslashes(f"{quotes}\n{CONTROL}\u2028\u2029", r"<(?=[/!]|\Z)")
 
 
 def _utf16(code: int) -> str:
@@ -109,14 +109,15 @@ JAVASCRIPT = Tokens(
     "\\,([=+*&|?:",
 )
 # Before version 18, javac reads a file in the locale's encoding. A text block trims its lines.
-JAVA = _like_c(backslashes(f'["\t\n{CONTROL}]|[^\0-\x7f{MARKS}]|\\A | \\Z', _utf16), _NONE)
-# Two question marks may start a trigraph.
-_IN_C = _NO_NUL.refusing("\0", backslashes(rf'["\n{CONTROL}]|\A\?|(?<=\?)\?', OCTAL))
+_IN_JAVA = backslashes(f'"\t\n{CONTROL}', literals.BEYOND_ASCII, r"\A ", r" \Z", spell=_utf16)
+JAVA = _like_c(_IN_JAVA, _NONE)
+# Two question marks may start a trigraph, so one is escaped at the start or after another.
+_IN_C = _NO_NUL.refusing_any("\0", backslashes(f'"\n{CONTROL}', r"\?(?<![^?]\?)", spell=OCTAL))
 C = _like_c(_IN_C, r'R"\(.*?\)"|R"\w+\(.*?\)\w+"|#[ \t]*include[ \t]*[<"][^\n]*')
 SQL = Tokens(
     r"--[^\n]*|/\*.*?\*/",
     {r"\b[eE]'(?:[^'\\]|\\.)*+'|\$\w*\$.*?\$\w*\$": _UNSURE}
-    | {f"{q}(?:[^{q}]|{q}{q})*+{q}": _doubling(q, _NO_NUL.refusing("\0")) for q in "'\"`"},
+    | {f"{q}(?:[^{q}]|{q}{q})*+{q}": _doubling(q, _NO_NUL.refusing_any("\0")) for q in "'\"`"},
     _program(Fix("Put it in single quotes", ("'", "'"))),
     {"json": Place(_UNFIT.refusing(r"\\")), "shell": Place(_UNFIT.refusing(r"\A[^']|'\"'\"'"))},
     has_escapes=False,

@@ -10,7 +10,7 @@ from harbor_names import host_references, may_refer_to_host
 from task_render._escaping.core import literals, rules
 from task_render._escaping.core.excerpt import Excerpt
 from task_render._escaping.core.literals import CONTROL
-from task_render._escaping.core.place import Place, Rule, UnwritableError
+from task_render._escaping.core.place import Place, Rule, UnwritableError, first_of
 from task_render._escaping.core.reading import Nested, Reading
 from task_render._escaping.core.skeleton import MARKS, Skeleton
 from task_render._escaping.languages import named
@@ -19,10 +19,8 @@ _TOKEN = (
     rf"""(?s)#[^\n]*|(?P<mark>[{MARKS}]+)|(?P<command>(?<![\w-])["']?command["']?\s*=\s*)?"""
     r"""(?P<string>"{3}(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
 )
-_IN_LINES = literals.backslashes(rf'[{CONTROL}]|"(?="|\Z)')
-_LITERAL = literals.literal_writer(
-    literals.backslashes(f'["\n{CONTROL}]'), ("false", "true"), " = "
-)
+_IN_LINES = literals.backslashes(CONTROL, r'"(?="|\Z)')
+_LITERAL = literals.literal_writer(literals.backslashes(f'"\n{CONTROL}'), ("false", "true"), " = ")
 _HOST = Rule("in an env or headers table", "Harbor would put a variable of the host in its place")
 
 
@@ -57,10 +55,10 @@ read_task = partial(read, is_task=True)
 def _spelled_like(opening: str, value: str) -> str:
     """`value` as a string of the same kind as one with this opening, if that can hold it."""
     if opening[:3] not in ('"""', "'''"):
-        fits = opening[0] == "'" and not re.search(f"['\n{CONTROL}]", value)
+        fits = opening[0] == "'" and not first_of(f"'\n{CONTROL}", value)
         return f"'{value}'" if fits else _LITERAL(value)
     first = "\n" if opening[3] in "\r\n" or value.startswith("\n") else ""  # TOML drops this one.
-    fits = opening[0] == "'" and not re.search(rf"'''|'\Z|[{CONTROL}]", value)
+    fits = opening[0] == "'" and not (re.search(r"'(?:''|\Z)", value) or first_of(CONTROL, value))
     return f"'''{first}{value}'''" if fits else f'"""{first}{_IN_LINES(value)}"""'
 
 

@@ -10,19 +10,24 @@ import yaml
 
 from task_render._escaping.core import literals, rules
 from task_render._escaping.core.excerpt import Excerpt
-from task_render._escaping.core.place import Fix, Place, Rule, Writer
+from task_render._escaping.core.place import Fix, Place, Rule, Writer, first_of
 from task_render._escaping.core.reading import Language, Nested, Reading
 from task_render._escaping.core.skeleton import HOLE, SLOT, Change, Skeleton
 from task_render._escaping.languages import named, simple
 from task_render._escaping.languages.programs import languages_in
 
-_SPECIAL = "\0-\10\13-\37\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
+_SPECIAL = literals.CONTROL + "".join(map(chr, range(0x80, 0xA0)))
+_SPECIAL += "\u2028\u2029\ufeff\ufffe\uffff"
 # YAML 1.1 reads `1e5` as a string.
 _AS_FLOAT = partial(re.sub, r"(\.\d+)?[eE]([-+]?)", lambda m: f"{m[1] or '.0'}e{m[2] or '+'}")
-_LITERAL = literals.literal_writer(literals.backslashes(f'["\t\n{_SPECIAL}]'), number=_AS_FLOAT)
+_LITERAL = literals.literal_writer(literals.backslashes(f'"\t\n{_SPECIAL}'), number=_AS_FLOAT)
 # What some version of YAML reads as something else, or not as one plain scalar.
-_NOT_PLAIN = rf"""\A(?:[-+.0-9\s?:,\[\]{{}}#&*!|>'"%@`]|\Z)|[\t\n{_SPECIAL}]|:\s|\s#|[:\s]\Z"""
-_NOT_PLAIN += r"|(?i:\A(?:y|n|yes|no|on|off|true|false|null|~|=|<<)\Z)"
+_NOT_PLAIN = (
+    r"""\A(?:[-+.0-9\s?:,\[\]{}#&*!|>'"%@`]|\Z)""",
+    r"\A(?i:y|n|yes|no|on|off|true|false|null|~|=|<<)\Z",
+    r":(?:\s|\Z)",
+    r"#(?<=\s#)",
+)
 _VARIABLE = rf"\$(?:\$|\{{[^}}]*\}}|([A-Za-z_]\w*)?{SLOT}|[A-Za-z_]\w*)"
 
 
@@ -135,16 +140,27 @@ def _doubled(value: Any) -> Any:
 
 def _spelled(source: str, in_flow: bool, is_compose: bool, value: str) -> str:
     """`value` in the style of `source` if that can hold it, and else in double quotes."""
-    if source[0] == "'" and not re.search(f"[\n{_SPECIAL}]", value):
+    if source[0] == "'" and not first_of(f"\n{_SPECIAL}", value):
         return "'" + value.replace("'", "''") + "'"
-    # A block's first and last lines would need further marks to hold white space.
-    if source[0] in "|>" and not re.search(rf"\A(?!\S)|\n\s*\Z(?<!\S\n)|[{_SPECIAL}]", value):
+    if source[0] in "|>" and _fits_a_block(value):
         indentation = re.findall(r"[\r\n\x85\u2028\u2029]( *)[^ \r\n]", source)[0]
-        lines = re.sub("(?m)^(?=.)", indentation, value.removesuffix("\n"))
+        lines = indentation + re.sub("\n(?=.)", f"\n{indentation}", value.removesuffix("\n"))
         mark = "|" if "\n" in lines else source[0]
         return f"{mark}\n{lines}" if value.endswith("\n") else f"{mark}-\n{lines}"
-    # Compose may print a fraction in another way, and takes any number in quotes.
-    is_number = rules.is_number(value) and not re.search("[.e]" if is_compose else "e", value)
-    is_text = not re.search(_NOT_PLAIN + r"|[,\[\]{}?]" * bool(in_flow), value)
-    is_plain = source[0] not in "'\"|>" and (is_number or is_text or value in ("true", "false"))
+    is_plain = source[0] not in "'\"|>" and _needs_no_quotes(value, in_flow, is_compose)
     return value if is_plain else _LITERAL(value)
+
+
+def _fits_a_block(value: str) -> bool:
+    """A block's first and last lines would need further marks to hold white space."""
+    ending = value[len(value.rstrip()) :]
+    has_plain_ends = value[:1].strip() and (ending == "\n" or "\n" not in ending)
+    return bool(has_plain_ends) and not first_of(_SPECIAL, value)
+
+
+def _needs_no_quotes(value: str, in_flow: bool, is_compose: bool) -> bool:
+    if rules.is_number(value):  # Compose may print a fraction in another way.
+        return not first_of(".e" if is_compose else "e", value)
+    if value[-1:].isspace() or first_of(f"\t\n{_SPECIAL}" + ",[]{}?" * bool(in_flow), value):
+        return False
+    return value in ("true", "false") or not any(re.search(p, value) for p in _NOT_PLAIN)

@@ -17,7 +17,7 @@ _BLANK, _END = r"(?:[ \t]|\\\n)*+", r"(?![^\s|&;()<>])"
 _CLOSERS = {"(": ")", "{": "}", "if": "fi"}  # And `done` for a loop.
 _REDIRECTION = r"(\d+|\{\w+\})?(<<<|<<-?|&>>?|>>|>[|&]|<[&>]|[<>](?!\())"
 _ASSIGNMENT = re.compile(r"\w+(?:\[[^\n\]]*\]+)?\+?=")
-_ITEM = Rule("in an array", "bash corrupts U+0001 and U+007F there").refusing("[\1\x7f]")
+_ITEM = Rule("in an array", "bash corrupts U+0001 and U+007F there").refusing_any("\1\x7f")
 _IN_PATTERN = Rule("after =~", "it would not match as text", (rules.IN_QUOTES,)).refusing("[.+]")
 
 

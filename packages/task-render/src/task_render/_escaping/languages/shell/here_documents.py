@@ -42,10 +42,11 @@ def terminator(text: str, opening: Span, body: Span, closing: Span) -> Fence:
     # Inside `$(...)`, bash also stops at a line that starts with the terminator and has a `)`.
     # And dash loses a byte of a line that starts like the terminator and goes on beyond ASCII.
     starts = "|".join(re.escape(name[:length]) for length in range(1, len(name) + 1)) or "(?!)"
-    closes = rf"(?m)^\t*(?:{re.escape(name)}(?:\r?$|.*\))|(?:{starts})[^\0-\x7f])"
+    closes = rf"(?m)\n\t*(?:{re.escape(name)}(?:\r?$|.*\))|(?:{starts})[^\0-\x7f])"
 
     def check(rendered: str) -> list[Change]:
-        if not re.search(closes, rendered):
+        # With `^` in place of the line break, the pattern would be tried at every character.
+        if not re.search(closes, f"\n{rendered}"):
             return []
         firsts = {line.lstrip("\t")[:1] for line in rendered.split("\n")}
         first = next((c for c in "_ZQXJ+@:" if c not in firsts), "_")

@@ -13,7 +13,7 @@ from task_render._escaping.core.skeleton import HOLE, SLOT, Change
 from task_render._escaping.languages.shell.words import Word, c_escape
 
 _ESCAPE = rf"{UNFINISHED}|\\[0-7abefnrtv\\xuUc]"
-_DOUBLED = backslashes("(?!)")
+_DOUBLED = backslashes()
 
 
 def echoed(words: Sequence[Word], is_bash: bool, reading: Reading) -> Excerpt:
@@ -42,7 +42,8 @@ def printed(words: Sequence[Word], reading: Reading) -> Excerpt:
     words = words[{"-v": 3, "--": 2}.get(texts[-1], 1) :] or [Word(0)]
 
     def in_format(text: str) -> str:  # A leading dash would make the format an option.
-        return re.sub(r"\A-", r"\\055", _DOUBLED(text).replace("%", "%%"))
+        text = _DOUBLED(text).replace("%", "%%")
+        return f"\\055{text[1:]}" if text.startswith("-") else text
 
     form = words[0].excerpt.decoded(_ESCAPE, c_escape, in_format)
     directives = list(re.finditer(rf"%[-+ #0-9.*'{SLOT}{HOLE}]*[a-zA-Z%]?", form.text))

@@ -8,7 +8,7 @@ import attrs
 
 from task_render._escaping.core import rules
 from task_render._escaping.core.excerpt import Excerpt
-from task_render._escaping.core.literals import OCTAL, UNFINISHED, backslashes
+from task_render._escaping.core.literals import CONTROL, OCTAL, UNFINISHED, backslashes
 from task_render._escaping.core.place import Fix, Place, Rule
 from task_render._escaping.core.reading import Reading
 from task_render._escaping.core.skeleton import HOLE, NEXT_WORD, NO_WORDS, SLOT, Change, Skeleton
@@ -19,9 +19,9 @@ BARE_TEXT = Place(rules.word(_OUTSIDE, _QUOTE_IT, may_be_code=False))
 BARE = Place(rules.word(_OUTSIDE, rules.IN_QUOTES))
 _FINISHED = Place(lambda t: "" if t == NO_WORDS else shlex.join(t.split(NEXT_WORD)), takes="shell")
 _SINGLE = Place(lambda text: text.replace("'", "'\\''"))
-EXPANDING = Place(lambda text: text.replace("\\", r"\\").replace("$", r"\$").replace("`", r"\`"))
-_DOUBLE = Place(lambda text: EXPANDING.write(text).replace('"', r"\""))
-_ANSI = Place(backslashes("['\0-\37\x7f]", OCTAL))
+EXPANDING = Place(backslashes("$`"))
+_DOUBLE = Place(backslashes('$`"'))
+_ANSI = Place(backslashes(f"'\t\n{CONTROL}", spell=OCTAL))
 _DESCRIPTOR = Rule(_OUTSIDE, "a number would name a file descriptor", (rules.IN_QUOTES,))
 _ESCAPES = dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True))
 
