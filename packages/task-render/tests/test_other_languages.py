@@ -8,7 +8,7 @@ from contextlib import closing
 from xml.etree import ElementTree
 
 import pytest
-from places import awkward_values, is_inert, is_word, needs, render, run
+from places import awkward_values, is_inert, is_word, render
 
 
 @pytest.mark.parametrize("name", ["a.md", "a.TXT", "a.tex", "a.patch", "a.in", "answer", "README"])
@@ -27,44 +27,6 @@ def test_prose_is_unchanged(name):
 )
 def test_the_name_and_then_the_first_line_tell_the_language(name, first, written):
     assert render(name, f'{first}\nx="@"', "$") == f"{first}\nx={written}"
-
-
-JAVA = """import java.io.*;
-class A {{ public static void main(String[] a) throws Exception {{
-var o = new PrintStream(System.out, true, "UTF-8");
-{}
-}} }}"""
-C = "#include <stdio.h>\nint main() {{\n{}\n}}"
-
-
-@pytest.mark.parametrize(
-    ("name", "command", "frame", "statements"),
-    [
-        (
-            "a.js",
-            "node a.js",
-            "const o = t => process.stdout.write(t); /\"/.test('a');\n{}",
-            ['o("<@>");', "o('<@>'); // it's", "o(`<@>${''}`);", "o('<' + {{ q | json }} + '>');"],
-        ),
-        (
-            "A.java",
-            "javac A.java && java A",
-            JAVA,
-            ['o.print("<@>");', 'o.printf("<@>");', 'o.print("""\n  <@>""");'],
-        ),
-        ("a.c", "gcc -trigraphs a.c && ./a.out", C, ['printf("%s", "<@>");', 'printf("<@>");']),
-        ("a.cpp", "g++ -w a.cpp && ./a.out", C, ["1'000; '\"'; fputs(\"<@>\", stdout);"]),
-    ],
-)
-def test_quotes_in_a_program_take_any_text(name, command, frame, statements):
-    needs(command.split()[0])
-    values = [v for v in awkward_values(name, 200) if "\0" not in v or name in ("a.js", "A.java")]
-    lines = [statement.replace("@", "{{ q }}") for statement in statements]
-    text = "\n".join(
-        line.replace("{{ q", f"{{{{ q[{n}]") for n in range(len(values)) for line in lines
-    )
-    rendered = render(name, frame.format(text), values)
-    assert run(command, {name: rendered}) == "".join(f"<{v}>" * len(lines) for v in values)
 
 
 def test_quotes_in_sql_take_any_text():

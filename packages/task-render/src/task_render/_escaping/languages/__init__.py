@@ -3,46 +3,64 @@
 import importlib
 import re
 from functools import partial
+from typing import NamedTuple
 
 from task_render._escaping.core.place import AS_IT_IS
 from task_render._escaping.core.reading import Language, Reading, everywhere
 from task_render._escaping.core.skeleton import MARKS, Skeleton
 
-# No test reads these back, so they only take what needs no escaping. The two differ in quotes.
+
+class _Line(NamedTuple):
+    reader: str  # A `Language` in this package, as `module.name`. Prose needs none.
+    files: str  # A pattern for the whole name of a file, in lower case.
+    programs: str = ""  # A pattern for its interpreters, in a `#!` line or in a command.
+
+
+# By the language's name. The first line that matches counts.
+_ESCAPED = {
+    "prose": _Line("", r".*\.(?:md|txt|rst|tex|patch|diff|in|out)"),
+    "dockerfile": _Line("docker.read", r"(?:.*\.)?(?:docker|container)file|dockerfile\..*"),
+    "sh": _Line("shell.read_sh", r".*\.(?:zsh|ksh|dash|profile|zshrc)", "(?:da|a|z|k|mk)?sh"),
+    "bash": _Line("shell.read_bash", r".*\.(?:sh|bash|bashrc|bash_profile)", "bash"),
+    "python": _Line("python.read", r".*\.py[iw]?", r"i?python[\d.]*|pypy[\d.]*"),
+    "task.toml": _Line("toml.read_task", r"task\.toml"),
+    "toml": _Line("toml.read", r".*\.toml"),
+    "compose": _Line("yaml.read_compose", r"(?:.*[-_.])?compose(?:[-_.].*)?\.ya?ml"),
+    "yaml": _Line("yaml.read", r".*\.ya?ml"),
+    "markup": _Line("markup.read", r".*\.(?:x?html?|xml|svg)"),
+    "json": _Line("json.read", r".*\.(?:jsonl?|ndjson|ipynb)"),
+    "javascript": _Line("javascript.read", r".*\.(?:[mc]?js|ts)", "node|nodejs|bun"),
+    "java": _Line("c_family.read_java", r".*\.java"),
+    "c": _Line("c_family.read_c", r".*\.(?:[ch]|cc|[ch]pp|cxx|cu)"),
+    "sql": _Line("sql.read", r".*\.sql", "sqlite3|duckdb|psql"),
+    "csv": _Line("tables.read_csv", r".*\.csv"),
+    "tsv": _Line("tables.read_tsv", r".*\.tsv"),
+}
+
+# Suffixes of code whose strings expand nothing, and of code whose strings expand such as `#{x}`.
 _PLAIN = "jsx|tsx|cs|go|rs|scala|swift|zig|s?v|sol|dfy|proto|r|nim|awk|jq|lua|hs|lean|elm|mli?|fs"
 _PLAIN += "|thy|lisp|clj|scm|rkt|el|smt2"
-_EXPANDING = r".*\.(?:kts?|groovy|gradle|dart|php|rb|exs?|cr|pl|pm|jl|tcl|ps1|fish|cmake|nix|tf)"
-# By name: what reads it, a pattern for its files' names, and one for the programs that run it.
-# The first line that matches counts.
-_LANGUAGES = {
-    "prose": ("", r".*\.(?:md|txt|rst|tex|patch|diff|in|out)", ""),
-    "dockerfile": ("docker.read", r"(?:.*\.)?(?:docker|container)file|dockerfile\..*", ""),
-    "sh": ("shell.read_sh", r".*\.(?:zsh|ksh|dash|profile|zshrc)", "(?:da|a|z|k|mk)?sh"),
-    "bash": ("shell.read_bash", r".*\.(?:sh|bash|bashrc|bash_profile)", "bash"),
-    "python": ("python.read", r".*\.py[iw]?", r"i?python[\d.]*|pypy[\d.]*"),
-    "task.toml": ("toml.read_task", r"task\.toml", ""),
-    "toml": ("toml.read", r".*\.toml", ""),
-    "compose": ("yaml.read_compose", r"(?:.*[-_.])?compose(?:[-_.].*)?\.ya?ml", ""),
-    "yaml": ("yaml.read", r".*\.ya?ml", ""),
-    "markup": ("markup.read", r".*\.(?:x?html?|xml|svg)", ""),
-    "json": ("simple.JSON", r".*\.(?:jsonl?|ndjson|ipynb)", ""),
-    "javascript": ("simple.JAVASCRIPT", r".*\.(?:[mc]?js|ts)", "node|nodejs|bun"),
-    "java": ("simple.JAVA", r".*\.java", ""),
-    "c": ("simple.C", r".*\.(?:[ch]|cc|[ch]pp|cxx|cu)", ""),
-    "sql": ("simple.SQL", r".*\.sql", "sqlite3|duckdb|psql"),
-    "csv": ("simple.CSV", r".*\.csv", ""),
-    "tsv": ("simple.TSV", r".*\.tsv", ""),
-    "plain code": ("simple.PLAIN_CODE", rf".*\.(?:{_PLAIN})", r"[gm]?awk|[jy]q|lua.*|Rscript|bc"),
-    "code": ("simple.CODE", _EXPANDING, "perl|ruby|php|julia|pwsh|tclsh|mysql|mariadb"),
-    "make": ("simple.MAKE", r"(?:gnu)?makefile|.*\.(?:mk|makefile)", ""),
-    "batch": ("simple.BATCH", r".*\.(?:bat|cmd)", ""),
-    "settings": ("simple.SETTINGS", r".*\.(?:ini|cfg|conf|properties|env|s?css)", ""),
+_EXPANDING = "kts?|groovy|gradle|dart|php|rb|exs?|cr|pl|pm|jl|tcl|ps1|fish|cmake|nix|tf"
+# No test reads these back, so they only take what needs no escaping. A line above wins over them.
+_FALLBACKS = {
+    "plain code": _Line(
+        "fallback.read_plain_code", rf".*\.(?:{_PLAIN})", r"[gm]?awk|[jy]q|lua.*|Rscript|bc"
+    ),
+    "code": _Line(
+        "fallback.read_code",
+        rf".*\.(?:{_EXPANDING})",
+        "perl|ruby|php|julia|pwsh|tclsh|mysql|mariadb",
+    ),
+    "make": _Line("fallback.read_make", r"(?:gnu)?makefile|.*\.(?:mk|makefile)"),
+    "batch": _Line("fallback.read_batch", r".*\.(?:bat|cmd)"),
+    "settings": _Line("fallback.read_settings", r".*\.(?:ini|cfg|conf|properties|env|s?css)"),
 }
+_LANGUAGES = _ESCAPED | _FALLBACKS
 
 
 def language_of(file_name: str, text: str, unknown: str = "settings") -> str:
     """By the file's name, or else its `#!` line. A suffix that is not listed gives `unknown`."""
-    listed = (name for name, row in _LANGUAGES.items() if re.fullmatch(row[1], file_name.lower()))
+    listed = (n for n, line in _LANGUAGES.items() if re.fullmatch(line.files, file_name.lower()))
     if (by_name := next(listed, None)) in (None, "sh", "bash") and text.startswith("#!"):
         words = re.findall(r"[^\s/]+", text.partition("\n")[0].replace("uv run", "python"))
         return next(filter(None, map(language_run_by, words)), by_name or "code")
@@ -50,13 +68,13 @@ def language_of(file_name: str, text: str, unknown: str = "settings") -> str:
 
 
 def language_run_by(program: str) -> str:
-    return next(
-        (n for n, row in _LANGUAGES.items() if program and re.fullmatch(row[2], program)), ""
-    )
+    """Empty if the program is no known interpreter."""
+    listed = (n for n, line in _LANGUAGES.items() if re.fullmatch(line.programs, program))
+    return next(listed, "") if program else ""
 
 
 def named(name: str) -> Language:
-    return everywhere(str) if name == "prose" else partial(_read, _LANGUAGES[name][0])
+    return everywhere(str) if name == "prose" else partial(_read, _LANGUAGES[name].reader)
 
 
 def _read(reader: str, skeleton: Skeleton) -> Reading:

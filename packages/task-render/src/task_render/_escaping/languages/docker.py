@@ -9,9 +9,12 @@ from task_render._escaping.core.excerpt import Excerpt
 from task_render._escaping.core.place import AS_IT_IS, Fix, Place, Rule, Writer
 from task_render._escaping.core.reading import Language, Nested, Reading, everywhere
 from task_render._escaping.core.skeleton import HOLE, MARKS, SLOT, Change, Skeleton
-from task_render._escaping.languages import language_of, named, simple
+from task_render._escaping.languages import fallback, language_of, named
+from task_render._escaping.languages.json import IN_STRING
+from task_render._escaping.languages.json import read as read_json
 from task_render._escaping.languages.programs import Call, languages_in
 from task_render._escaping.languages.shell.here_documents import terminator, without_tabs
+from task_render._escaping.languages.token_places import DOUBLE_QUOTED, ONLY_A_WORD
 from task_render._escaping.languages.tokens import Tokens
 
 # A backslash joins the next line that is neither blank nor a comment.
@@ -20,21 +23,20 @@ _INSTRUCTION = re.compile(
     rf"[ \t]*(?:#[^\n]*|(?i:ONBUILD +)?(?P<name>[^\s\\]*)(?:[ \t]|{_JOIN}|--[^\s\\]+|\bCMD\b)*+"
     rf"(?P<rest>(?:{_JOIN}|[^\r\n]|\r(?!\n))*+))\r?\n?"
 )
-_OPENING = rf"""{simple.DOUBLE}|'[^']*'|\(\(.*?\)\)|(?<!\S)\d*<<(-?) *(["']?([^\s<"']+)["']?)"""
-_JSON_LIST = rf"\[\s*(?:(?:{simple.DOUBLE}|[{MARKS}])\s*(?:,\s*|(?=\])))*\]\s*"
+_OPENING = rf"""{DOUBLE_QUOTED}|'[^']*'|\(\(.*?\)\)|(?<!\S)\d*<<(-?) *(["']?([^\s<"']+)["']?)"""
+_JSON_LIST = rf"\[\s*(?:(?:{DOUBLE_QUOTED}|[{MARKS}])\s*(?:,\s*|(?=\])))*\]\s*"
 _BLANK = f" \t{SLOT}"
 _ONE_LINE = Rule("in a Dockerfile", "a value can't start or end a line, or join the next one")
 _FROM = everywhere(rules.word("in a FROM line", Fix("Correct the row"), may_be_code=False))
 _WORDS = Tokens(
-    "(?!)",
-    {
+    strings={
         rf'"(?:[^"\\$]|\\.|\$(?!(?:\{{[^}}]*|\w*){SLOT}))*+"': Place(literals.backslashes('"$')),
         "'[^']*'": Place(lambda text: text.replace("'", "'\"'\"'")),
-        rf"{simple.DOUBLE}|\$\{{[^}}]*\}}|\\.": Place(rules.UNSURE),
+        rf"{DOUBLE_QUOTED}|\$\{{[^}}]*\}}|\\.": ONLY_A_WORD,
     },
-    Place(rules.word("outside quotes in a Dockerfile", rules.IN_QUOTES)),
-    {"shell": AS_IT_IS, "json": Place(_ONE_LINE.refusing(r'\$|\\[^"\\]|\A[\[{]'))},
-    None,
+    outside=Place(rules.word("outside quotes in a Dockerfile", rules.IN_QUOTES)),
+    after_filter={"shell": AS_IT_IS, "json": Place(_ONE_LINE.refusing(r'\$|\\[^"\\]|\A[\[{]'))},
+    continues_after=None,
 )
 
 
@@ -42,7 +44,7 @@ def read(skeleton: Skeleton) -> Reading:
     text, at, shell, reading = skeleton.text, 0, ["/bin/sh", "-c"], Reading(skeleton)
     reading.fences.append(((0, len(text)), rules.NO_NUL))
     if re.match(r"(?i)(?:#.*=.*\n)*#\s*escape\s*=\s*`", text):  # It is for Windows.
-        return simple.BATCH(skeleton)
+        return fallback.read_batch(skeleton)
     while at < len(text) and (found := _INSTRUCTION.match(text, at)):
         name, at = (found["name"] or "").upper(), found.end()
         line = _in_one_line(text, *found.span("rest"), reading)
@@ -62,7 +64,7 @@ def read(skeleton: Skeleton) -> Reading:
         elif is_command:
             _shell_form(found, line, shell, language, reading)
         else:
-            others = _FROM if name == "FROM" else simple.SETTINGS
+            others = _FROM if name == "FROM" else fallback.read_settings
             reading.add(line, _WORDS if name in ("ENV", "LABEL", "ARG", "WORKDIR") else others)
     return reading
 
@@ -102,10 +104,10 @@ def _shell_form(
 
 
 def _exec_form(entrypoint: list[str], skeleton: Skeleton) -> Reading:
-    reading, text, words = simple.JSON(skeleton), skeleton.text, [*map(Excerpt.fixed, entrypoint)]
-    for found in re.finditer(f"{simple.DOUBLE}|[{MARKS}]", text):
+    reading, text, words = read_json(skeleton), skeleton.text, [*map(Excerpt.fixed, entrypoint)]
+    for found in re.finditer(f"{DOUBLE_QUOTED}|[{MARKS}]", text):
         word = Excerpt.of(text, found.start() + 1, found.end() - 1)
-        words.append(word.decoded(rf"{literals.UNFINISHED}|\\.", _meaning, simple.IN_JSON.write))
+        words.append(word.decoded(rf"{literals.UNFINISHED}|\\.", _meaning, IN_STRING.write))
     for part in (words[len(entrypoint) :], words):
         for index, language in languages_in([word.text for word in part]):
             reading.add(part[index], language)

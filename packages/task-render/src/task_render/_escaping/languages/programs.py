@@ -28,8 +28,8 @@ _OPTIONS = {
     "sh|bash": ("", "-o -O --rcfile"),
     "python": ("-c", "-m -W -X"),
     "javascript": ("-e -p --eval --print", "-r"),
-    "plain code|code": ("-e -E --execute", "-I -M -u -h"),
 }
+_OF_OTHER_INTERPRETERS = ("-e -E --execute", "-I -M -u -h")
 
 
 def _program_among(names: Sequence[str], words: Sequence[str]) -> int:
@@ -53,7 +53,8 @@ class Call:
         keys = (
             k for name in (self.program, self.language) for k in _OPTIONS if re.fullmatch(k, name)
         )
-        for_code, others = map(str.split, _OPTIONS.get(next(keys, ""), ("", "")))
+        unlisted = _OF_OTHER_INTERPRETERS if self.language else ("", "")
+        for_code, others = map(str.split, _OPTIONS.get(next(keys, ""), unlisted))
         self.options, self.operands, self._values = set[str](), list[int](), dict[int, str]()
         self._split(for_code + others)
         self.code = [index for index, option in self._values.items() if option in for_code]

@@ -11,17 +11,29 @@ from task_render._escaping.core.place import AS_IT_IS, Place
 from task_render._escaping.core.reading import Reading
 from task_render._escaping.core.skeleton import SLOT, Skeleton
 
-InToken = Place | Callable[[re.Match[str], int], Place]  # It may depend on the slot's position.
+NEVER = "(?!)"  # A pattern that matches nothing.
+PlaceFor = Callable[[re.Match[str], int], Place]  # Given the token and the slot's position.
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Tokens:
-    comment: str
-    strings: Mapping[str, InToken]  # By a pattern for the whole token, with no group that captures.
-    outside: InToken
-    finished: Mapping[str, Place]  # The place outside quotes for what a filter, say `json`, gives.
-    goes_on: str | None = "\\,([=+*&|?"  # After these, a line is no statement. None: none is one.
+    """A language. Its patterns match whole tokens, and must have no group that captures.
+
+    In them, `.` also matches a line break, and `^` the start of any line.
+    """
+
+    comment: str = NEVER
+    strings: Mapping[str, Place | PlaceFor]
+    """The place inside each kind of string, by its pattern. The first that matches counts."""
+    outside: Place | PlaceFor
+    """The place outside comments and strings."""
+    after_filter: Mapping[str, Place] = attrs.Factory(dict)
+    """What replaces `outside` if a placeholder ends in one of these filters, such as `json`."""
+    continues_after: str | None = "\\,([=+*&|?"
+    """A placeholder alone on its line is a whole statement, and is written as it is, unless the
+    code before it ends in one of these characters. None: the language has no statements."""
     has_escapes: bool = True
+    """Whether a backslash starts an escape, which would take in a placeholder just after it."""
 
     def __call__(self, skeleton: Skeleton) -> Reading:
         text, reading = skeleton.text, Reading(skeleton)
@@ -32,8 +44,8 @@ class Tokens:
             last = text[done : found.start()].rstrip()[-1:] or last
             done, kind = found.end(), kinds[(found.lastindex or 0) - 1]
             if found[0] == SLOT:
-                finished = self.finished.get(skeleton.last_filter(done - 1), kind)
-                kind = AS_IT_IS if self._is_statement(skeleton, done - 1, last) else finished
+                outside = self.after_filter.get(skeleton.last_filter(done - 1), kind)
+                kind = AS_IT_IS if self._is_statement(skeleton, done - 1, last) else outside
             for at in skeleton.slots_in(*found.span()):
                 reading.places[at] = kind if isinstance(kind, Place) else kind(found, at)
             if found.lastindex != 1:
@@ -43,7 +55,8 @@ class Tokens:
         return reading
 
     def _is_statement(self, skeleton: Skeleton, at: int, last: str) -> bool:
-        may_be = self.goes_on is not None and last not in self.goes_on and skeleton.is_alone(at)
+        is_new = self.continues_after is not None and last not in self.continues_after
+        may_be = is_new and skeleton.is_alone(at)
         if skeleton.text[at + 1 : at + 2] == ";":
             return may_be and last in ";{}"
         # An indented line may also go on with a clause, as in SQL.

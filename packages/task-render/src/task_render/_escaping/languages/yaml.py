@@ -13,7 +13,7 @@ from task_render._escaping.core.excerpt import Excerpt
 from task_render._escaping.core.place import Fix, Place, Rule, Writer, first_of
 from task_render._escaping.core.reading import Language, Nested, Reading
 from task_render._escaping.core.skeleton import HOLE, SLOT, Change, Skeleton
-from task_render._escaping.languages import named, simple
+from task_render._escaping.languages import fallback, named
 from task_render._escaping.languages.programs import languages_in
 
 _SPECIAL = literals.CONTROL + "".join(map(chr, range(0x80, 0xA0)))
@@ -51,7 +51,7 @@ def read(skeleton: Skeleton, is_compose: bool = False) -> Reading:
         root = yaml.SequenceNode("", list(yaml.compose_all(text, _Loader)))
         scalars = list(_scalars(root, [], set(), languages, is_compose))
     except (yaml.YAMLError, RecursionError):  # Perhaps it is a template for another program too.
-        return (simple.MAKE if is_compose else simple.SETTINGS)(skeleton)
+        return (fallback.read_make if is_compose else fallback.read_settings)(skeleton)
     for found in re.finditer(r"(?<!\S)#.*", text):
         reading.put(found.span(), rules.comment(found))
     for node, in_flow, is_key in scalars:
