@@ -1,45 +1,82 @@
 """One file of rows, in whatever format."""
 
+import importlib
 import io
 import os
 import stat
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import IO, TYPE_CHECKING, Any, Protocol
+from typing import IO, Any
 
 from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES
 from task_render._problems import Problems, refusal
-from task_render._rows.json_lines import count_json_lines, json_lines
+from task_render._rows.formats import CSV, JSON, JSON_LINES, TSV, Format, starting_with
 from task_render._rows.row_format import RowFormat
-from task_render._rows.suffixes import CSV, JSON, JSON_LINES, PARQUET, TSV, format_of, not_read
+from task_render._rows.suffixes import format_of
 from task_render._rows.text import decoded_chunks
-
-if TYPE_CHECKING:
-    from task_render._rows.csv_rows import Table
 
 STANDARD_INPUT = "-"
 Signature = tuple[int, int, int, int]
-# How a file of each of these formats starts, whatever it is called.
-_SUFFIX_BY_START = {
-    b"PAR1\x15": ".parquet",
-    b"PK\3\4": ".zip",
-    b"ARROW1": ".arrow",
-    b"\xd0\xcf\x11\xe0": ".xls",
-}
+_INPUT_NAME = "<stdin>"
 
 
-class RowFile(Protocol):
-    name: str
-    is_compressed: bool
+class OpenFile:
+    """A file of rows, which a reader takes either as `binary` or as `text()`."""
 
+    def __init__(
+        self, binary: io.BufferedReader, name: str, form: RowFormat, is_only: bool, stack: ExitStack
+    ) -> None:
+        self.binary, self.name, self.form, self.is_only = binary, name, form, is_only
+        self.start, self.is_compressed = binary.peek(8), False
+        self._stack = stack
+        self._text: Iterator[str] | None = None
+
+    def text(self) -> Iterator[str]:
+        """What is left of it, decompressed and decoded, in chunks that may end anywhere."""
+        if self._text is None:
+            stream: IO[bytes] = self.binary
+            if not self.start.startswith((b"{", b"[")):  # Plain JSON is spared the slow import.
+                from xopen import xopen
+
+                stream = self._stack.enter_context(xopen(self.binary, "rb", threads=0))
+            self.is_compressed = stream is not self.binary
+            self._text = decoded_chunks(stream, self.name, self.form.encoding)
+        return self._text
+
+    def first_character(self) -> str:
+        """The first in the text's first chunk that is no white space. It stays in `text()`."""
+        first = next(self.text())
+        self._text = chain([first], self.text())
+        return first.lstrip()[:1]
+
+
+class RowFile(ABC):
+    """The reader of one format. Only one of `records` and `counts` is called, and only once."""
+
+    def __init__(self, file: OpenFile) -> None:
+        self.file, self.name = file, file.name
+
+    @abstractmethod
     def records(self, problems: Problems) -> Iterator[tuple[int, Any]]:
-        """`(line, value)` for each row."""
+        """`(line, value)` for each row. `values.plain_records` makes them from Python's objects.
 
+        A bad row goes to `problems`. A fault past which nothing can be read raises a `refusal`.
+        """
+
+    @abstractmethod
     def counts(self) -> Iterator[int]:
-        """In place of `records`: numbers that add up to how many rows there are."""
+        """Numbers that add up to how many rows there are, so that too many are refused early."""
 
-    def fraction_read(self) -> float: ...
+    def fraction_read(self) -> float:
+        """For the estimate of how many rows there are."""
+        binary = self.file.binary
+        return binary.tell() / max(1, os.fstat(binary.fileno()).st_size)
+
+    @property
+    def is_compressed(self) -> bool:
+        return self.file.is_compressed
 
 
 def signature_of(descriptor: int) -> Signature:
@@ -53,90 +90,40 @@ def open_rows(
 ) -> Iterator[tuple[RowFile, Signature]]:
     """`is_only` says that no other file has rows."""
     is_input = path == STANDARD_INPUT
-    name = "<stdin>" if is_input else path
+    name = _INPUT_NAME if is_input else path
     with _failing_as_refusal(name), ExitStack() as stack:
-        file = stack.enter_context(_unchanging(None if is_input else path, name))
-        signature, start = signature_of(file.fileno()), file.peek(8)
-        by_start = next((s for magic, s in _SUFFIX_BY_START.items() if start.startswith(magic)), "")
-        if other := not_read(path) or not_read(f"x{by_start}"):
-            raise refusal(f"{other[0]} can't be read.", name, fix=other[1])
-        if PARQUET in (format_of(path), format_of(f"x{by_start}")):
-            from task_render._rows.parquet_rows import ParquetRows
-
-            _refuse_unfit_options(PARQUET, form, name)
-            yield ParquetRows(file, name), signature
-            return
-        stream: IO[bytes] = file
-        if not start.startswith((b"{", b"[")):  # Plain JSON is spared the slow import.
-            from xopen import xopen
-
-            stream = stack.enter_context(xopen(file, "rb", threads=0))
-        chunks = decoded_chunks(stream, name, form.encoding)
-        rows = _TextRows(file, name, format_of(path), chunks, form, is_only)
-        rows.is_compressed = stream is not file
-        yield rows, signature
+        binary = stack.enter_context(_unchanging(None if is_input else path, name))
+        signature, file = (
+            signature_of(binary.fileno()),
+            OpenFile(binary, name, form, is_only, stack),
+        )
+        kind = _format(file)
+        _refuse_unfit_options(kind, form, name)
+        module, reader = kind.reader.split(".")
+        yield getattr(importlib.import_module(f"{__package__}.{module}"), reader)(file), signature
 
 
-class _TextRows:
-    is_compressed = False
-
-    def __init__(
-        self,
-        file: io.BufferedReader,
-        name: str,
-        by_name: str | None,
-        chunks: Iterator[str],
-        form: RowFormat,
-        is_only: bool,
-    ) -> None:
-        first = next(chunks)
-        self.name, self._file, self._chunks, self._form = name, file, chain([first], chunks), form
-        self._format = _format(by_name, first.lstrip()[:1], form, name == "<stdin>")
-        self._may_wrap_rows = is_only and by_name == JSON
-        _refuse_unfit_options(self._format, form, name)
-
-    def records(self, problems: Problems) -> Iterator[tuple[int, Any]]:
-        if self._format == JSON_LINES:
-            return json_lines(self._chunks, self.name)
-        if self._format == JSON:
-            from task_render._rows.json_values import json_values
-
-            return json_values(self._chunks, self.name, self._form.within, self._may_wrap_rows)
-        return self._table().rows(problems)
-
-    def counts(self) -> Iterator[int]:
-        if self._format == JSON_LINES:
-            return count_json_lines(self._chunks, self.name)
-        if self._format == JSON:
-            from task_render._rows.json_values import count_json_values
-
-            return count_json_values(self._chunks, self.name, self._form.within)
-        return self._table().counts()
-
-    def fraction_read(self) -> float:
-        return self._file.tell() / max(1, os.fstat(self._file.fileno()).st_size)
-
-    def _table(self) -> "Table":
-        from task_render._rows.csv_rows import Table
-
-        return Table(self._chunks, self.name, "\t" if self._format == TSV else ",", self._form)
-
-
-def _format(by_name: str | None, first_character: str, form: RowFormat, is_input: bool) -> str:
-    if by_name in (CSV, TSV, JSON):
-        return by_name
-    if by_name is None and (form.columns is not None or form.quotes is not None):
+def _format(file: OpenFile) -> Format:
+    """By its first bytes, or else its suffix, or else the options and its first character."""
+    by_name, by_start = format_of(file.name, or_not_read=True), starting_with(file.start)
+    for kind in (by_name, by_start):
+        if kind and not kind.reader:
+            raise refusal(f"{kind.name} can't be read.", file.name, fix=kind.fix)
+    if (told := by_start or by_name) and told is not JSON_LINES:  # A `.jsonl` may hold an array.
+        return told
+    if not told and (file.form.columns is not None or file.form.quotes is not None):
         return CSV
-    if first_character == "[" or form.within is not None:
+    if (first := file.first_character()) == "[" or file.form.within is not None:
         return JSON
-    return JSON_LINES if by_name or is_input or first_character in "{" else CSV
+    return JSON_LINES if told or file.name == _INPUT_NAME or first in ("{", "") else CSV
 
 
-def _refuse_unfit_options(kind: str, form: RowFormat, name: str) -> None:
-    if form.within is not None and kind != JSON:
-        raise refusal(f"--within is for JSON, and this is {kind}.", name, fix="Leave it out.")
+def _refuse_unfit_options(kind: Format, form: RowFormat, name: str) -> None:
+    fix = "Leave it out."
+    if form.within is not None and kind is not JSON:
+        raise refusal(f"--within is for JSON, and this is {kind.name}.", name, fix=fix)
     if form.columns is not None and kind not in (CSV, TSV):
-        raise refusal(f"--columns is for tables, and this is {kind}.", name, fix="Leave it out.")
+        raise refusal(f"--columns is for tables, and this is {kind.name}.", name, fix=fix)
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """Rows from Parquet, with the optional `pyarrow`."""
 
-import io
 from collections.abc import Iterator
 from typing import Any
 
 from task_render._limits import LARGE_ROW_FIX, MAX_PAGE_BYTES, MAX_ROW_BYTES, ROW_TOO_LARGE
 from task_render._problems import Problems, refusal
 from task_render._rows.arrow_rows import arrow_rows
+from task_render._rows.files import OpenFile, RowFile
 from task_render._rows.parquet_pages import BYTES_PER_VALUE, pages
 from task_render._rows.values import plain_records
 
@@ -15,26 +15,25 @@ _BYTES_PER_BATCH = 2 * MAX_ROW_BYTES
 _SMALL_COLUMN = 1 << 20
 
 
-class ParquetRows:
+class ParquetRows(RowFile):
     """A row's line is its position."""
 
-    is_compressed = False
-    """As a whole, that is."""
-
-    def __init__(self, file: io.BufferedReader, name: str) -> None:
+    def __init__(self, file: OpenFile) -> None:
+        super().__init__(file)
+        name, binary = file.name, file.binary
         try:
             import pyarrow.parquet
         except ImportError as error:
             fix = "Install taskmint's parquet extra, or run: pip install pyarrow"
             raise refusal(f"reading Parquet needs pyarrow: {error}.", name, fix=fix) from None
-        if not file.seekable():
+        if not binary.seekable():
             raise refusal("Parquet can't be read from a pipe.", name, fix="Save it to a file.")
-        self.name, self._rows_read, self._descriptor = name, 0, file.fileno()
+        self._rows_read, self._descriptor = 0, binary.fileno()
         try:
-            described = pyarrow.parquet.ParquetFile(file)
+            described = pyarrow.parquet.ParquetFile(binary)
             self._schema = described.schema_arrow
             self._table = pyarrow.parquet.ParquetFile(
-                file,
+                binary,
                 metadata=described.metadata,
                 read_dictionary=_small_columns_in_lists(described.metadata),
                 buffer_size=1 << 20,

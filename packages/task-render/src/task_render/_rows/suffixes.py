@@ -3,26 +3,8 @@
 import os
 import re
 
-JSON_LINES, JSON, CSV, TSV, PARQUET = "JSON Lines", "JSON", "CSV", "TSV", "Parquet"
-_FORMATS = {
-    **dict.fromkeys((".jsonl", ".ndjson"), JSON_LINES),
-    **dict.fromkeys((".parquet", ".pq"), PARQUET),
-    ".json": JSON,
-    ".csv": CSV,
-    ".tsv": TSV,
-}
-_AS_CSV, _AS_JSON_LINES = "Save the sheet as CSV.", "Convert it to JSON Lines."
-_UNPACK = "Unpack it, and give the file or folder that it holds."
-_NOT_READ = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), ("a workbook", _AS_CSV)),
-    **dict.fromkeys((".yaml", ".yml"), ("YAML", _AS_JSON_LINES)),
-    **dict.fromkeys((".xml", ".html", ".htm"), ("XML or HTML", _AS_JSON_LINES)),
-    **dict.fromkeys((".pkl", ".pickle"), ("a pickle", _AS_JSON_LINES)),
-    **dict.fromkeys((".sqlite", ".sqlite3", ".db"), ("a database", "Export the table as CSV.")),
-    **dict.fromkeys((".arrow", ".feather"), ("an Arrow file", "Convert it to Parquet.")),
-    **dict.fromkeys((".zip", ".tar", ".tgz", ".7z"), ("an archive", _UNPACK)),
-    ".toml": ("TOML", _AS_JSON_LINES),
-}
+from task_render._rows.formats import FORMATS, NOT_READ, Format
+from task_render._rows.formats import JSON as JSON
 
 
 def _split(path: str) -> tuple[str, str]:
@@ -31,13 +13,9 @@ def _split(path: str) -> tuple[str, str]:
     return stem, suffix.lower()
 
 
-def format_of(path: str) -> str | None:
-    return _FORMATS.get(_split(path)[1])
-
-
-def not_read(path: str) -> tuple[str, str] | None:
-    """For a format that taskmint doesn't read: what it is, and what to do."""
-    return _NOT_READ.get(_split(path)[1])
+def format_of(path: str, *, or_not_read: bool = False) -> Format | None:
+    suffix, formats = _split(path)[1], (*FORMATS, *NOT_READ) if or_not_read else FORMATS
+    return next((known for known in formats if suffix in known.suffixes), None)
 
 
 def bare_name(path: str) -> str:
