@@ -292,3 +292,10 @@ def test_rows_in_the_place_of_the_output_of_a_template_that_has_none():
 def test_repeated_options_keep_their_values_and_order(words, rows, only):
     parsed = parse_arguments(["render", *words.split(), "--", "--only", "out"])
     assert (parsed.rows, parsed.only, parsed.template) == (rows, only, "--only")
+
+
+@pytest.mark.parametrize("words", [["init", "--only", "a b"], ["verify", *["--rows", "a b"] * 2]])
+def test_another_commands_option_is_not_taken_for_a_path(words, capsys):
+    with pytest.raises(SystemExit):
+        parse_arguments(words)
+    assert f"did not expect {words[1]}" in capsys.readouterr().err

@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 import time
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -365,3 +366,32 @@ def test_a_copy_that_a_row_replaces_stays_replaced_when_it_is_edited(tmp_path):
         taskmint.render(template(tmp_path / "t", {**files, "1": text}), tmp_path / "out")
     found = contents(tmp_path / "out")
     assert (found["a/1"], found["b/1"]) == (b"the row's", b"new")
+
+
+@pytest.mark.parametrize("remedy", ["force", "move"])
+def test_attachments_whose_stamps_lie_can_be_read_again(tmp_path, monkeypatch, remedy):
+    monkeypatch.setattr("taskmint._recipe.stamp_of_input", lambda *_: 1)
+    folder, out = template(tmp_path / "t", {"got.template": "{{ q | file }}"}), tmp_path / "out"
+    for text in ("old", "old", "new"):
+        store = write(tmp_path / "store", {"1": text, "2": ""})
+        taskmint.render(folder, out, files=store)
+    assert (out / "a/got").read_text() == "old"
+    store = store.rename(tmp_path / "moved") if remedy == "move" else store
+    assert taskmint.render(folder, out, files=store, force=remedy == "force").updated == ("a",)
+
+
+def test_a_stray_placeholder_is_refused_once_the_rows_have_its_name(tmp_path):
+    folder, row = template(tmp_path / "t", {"{{ row_file }}.txt": ""}), {"task_id": "a", "q": ""}
+    for _ in range(2):
+        taskmint.render(folder, tmp_path / "out", rows=[row])
+    rows = write(tmp_path, {"r.json": f"[{json_lines([row])}]"}) / "r.json"
+    with pytest.raises(taskmint.ParameterizedError, match="shipped as it is"):
+        taskmint.render(folder, tmp_path / "out", rows=rows)
+
+
+def test_a_number_that_is_spelled_like_another_has_a_key_of_its_own(tmp_path):
+    folder = template(tmp_path / "t")
+    for number in (100, 100, Decimal("1E+2")):
+        rows = [{"task_id": "a", "q": number, "p": Decimal("1.10")}]
+        report = taskmint.render(folder, tmp_path / "out", rows=rows)
+    assert report.updated == ("a",)

@@ -1,7 +1,7 @@
 """Measure every goal for speed and memory, and print the results as Markdown tables.
 
 Run it with a Python that has taskmint and its `parquet` extra. It needs about 30 GB on the disk,
-and 8 GB and 1.5 million inodes on the tmpfs. It exits with 1 if a section could not be measured,
+and 12 GB and 2.7 million inodes on the tmpfs. It exits with 1 if a section could not be measured,
 but not for a missed goal.
 """
 

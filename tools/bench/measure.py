@@ -40,7 +40,7 @@ def run(*command: object, status: int = 0, cwd: Path | None = None) -> bytes:
     """What it prints."""
     words = list(map(str, command))
     done = subprocess.run(words, cwd=cwd, capture_output=True)
-    if done.returncode != status:
+    if done.returncode != status or b"Traceback (most recent call last)" in done.stderr:
         said = (done.stderr or done.stdout)[:2000].decode(errors="replace")
         raise MeasureError(f"{' '.join(words)[:500]} exited with {done.returncode}:\n{said}")
     return done.stdout
@@ -54,9 +54,9 @@ def timed(*command: object, status: int = 0, cwd: Path | None = None) -> float:
     return time.perf_counter() - start
 
 
-def peak_megabytes(*command: object) -> float:
+def peak_megabytes(*command: object, cwd: Path | None = None) -> float:
     """The peak resident memory of its largest process, in millions of bytes."""
-    return int(run(PYTHON, "-S", "-c", _REPORT_PEAK, *command)) / 1e6
+    return int(run(PYTHON, "-S", "-c", _REPORT_PEAK, *command, cwd=cwd)) / 1e6
 
 
 def in_turns(rounds: int, runs: Mapping[str, Callable[[int], float]]) -> dict[str, float]:
@@ -120,6 +120,15 @@ def edit_one_row(folder: Path) -> None:
     """Gives a new question to the first row of a `template`, however often it is called."""
     rows = folder / "tasks.jsonl"
     rows.write_text(rows.read_text().replace('"question": "', '"question": "So ', 1))
+
+
+def check_row_edit(folder: Path, output: Path) -> None:
+    """That the last `edit_one_row` of the template `folder` has reached its task."""
+    with (folder / "tasks.jsonl").open() as lines:
+        question = json.loads(next(lines))["question"]
+    task = min(output.glob("[!.]*/"))
+    if f"\n{question}\n" not in (task / "instruction.md").read_text():
+        raise MeasureError(f"{task} lacks the edit")
 
 
 def show(*cells: object) -> None:

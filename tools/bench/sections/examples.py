@@ -43,23 +43,28 @@ def measure(bench: Bench) -> list[Result]:
     )
     show_head("example", "script (s)", "taskmint (s)", "times faster")
     ratios = {}
-    for name, (file, numbered) in ROWS.items():
-        folder = shutil.copytree(EXAMPLES / name, bench.disk / name)
-        rows, template = folder / file, folder / "template"
-        ours, theirs, own = folder / "ours", folder / "theirs", read_rows(rows)
-        write_rows(rows, _repeated(own, count, numbered))
-        if name == "adapter":
-            template = folder / PACKAGE / "task-template"
-            _repeat_parts(rows.with_name("parts.csv"), own, count)
-            fast = timed(PYTHON, "-m", "two_part.main", "--output-dir", ours, cwd=folder / "src")
-        else:
-            fast = timed(TASKMINT, "render", template, ours)
+    for name, (file, _) in ROWS.items():
+        folder = bench.disk / name
+        fast = timed(*prepare(name, folder, count), cwd=folder)
+        rows, ours, theirs = folder / file, folder / "ours", folder / "theirs"
+        template = folder / (f"{PACKAGE}/task-template" if name == "adapter" else "template")
         script = HERE / f"adapters/{name}.py"
         slow = timed(PYTHON, script, rows, _for_a_script(template, folder / "plain"), theirs)
         check_same(ours, theirs)
         ratios[name] = slow / fast
         show(name, slow, fast, ratios[name])
     return [at_least("a first render of each example: speed beside a script", 4, ratios)]
+
+
+def prepare(name: str, folder: Path, count: int) -> tuple[object, ...]:
+    """Copy an example to `folder`, with `count` rows. Run there, the command renders to `ours`."""
+    file, numbered = ROWS[name]
+    own = read_rows(rows := shutil.copytree(EXAMPLES / name, folder) / file)
+    write_rows(rows, _repeated(own, count, numbered))
+    if name != "adapter":
+        return TASKMINT, "render", "template", "ours"
+    _repeat_parts(rows.with_name("parts.csv"), own, count)
+    return "env", "PYTHONPATH=src", PYTHON, "-m", "two_part.main", "--output-dir", "ours"
 
 
 def _for_a_script(template: Path, copy: Path) -> Path:

@@ -2,7 +2,17 @@
 
 from itertools import accumulate
 
-from measure import TASKMINT, awkward_rows, in_turns, show, show_head, template, timed, write_rows
+from measure import (
+    TASKMINT,
+    awkward_rows,
+    in_turns,
+    peak_megabytes,
+    show,
+    show_head,
+    template,
+    timed,
+    write_rows,
+)
 
 from .bench import Bench, Result, at_most
 
@@ -38,6 +48,8 @@ def measure(bench: Bench) -> list[Result]:
     show_head(f"{count} rows with 1 MB values", "seconds", "times the copy's")
     for name, seconds in medians.items():
         show(name, seconds, seconds / copied)
+    peak = peak_megabytes(TASKMINT, "render", folder, disk / "measured")
+    print(f"\ntaskmint's largest process takes {peak:.0f} MB.")
     return [
         at_most(
             f"{count} rows with 1 MB values: time beside `cp -r` and `sync`", 1.5, ours / copied

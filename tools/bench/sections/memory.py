@@ -8,6 +8,7 @@ from pathlib import Path
 from measure import (
     PYTHON,
     MeasureError,
+    check_row_edit,
     edit_one_row,
     peak_megabytes,
     scratch_folder,
@@ -16,6 +17,7 @@ from measure import (
     write_files,
 )
 
+from . import examples
 from .bench import Bench, Result, at_most
 from .features import FEATURES, prepare
 
@@ -31,6 +33,12 @@ def measure(bench: Bench) -> list[Result]:
     by_rows: dict[str, float] = {}
     for name, feature in FEATURES.items():
         by_rows |= _peaks(bench, name, feature, rows)
+    show_head(f"an example at {rows:,} rows", "first (MB)")
+    for name in examples.ROWS:
+        with scratch_folder(bench.tmpfs) as folder:
+            command = examples.prepare(name, folder / name, rows)
+            by_rows[name] = peak_megabytes(*command, cwd=folder / name)
+        show(name, round(by_rows[name]))
     show_head(f"{FOLDERS} attached folders", *(f"{case} (MB)" for case in CASES))
     by_folders: dict[str, float] = {}
     for count, size in ((bench.size(40), 1_000_000), (bench.size(10_000), 4_000)):
@@ -39,7 +47,12 @@ def measure(bench: Bench) -> list[Result]:
             bench, f"{count:,} files of {size // 1000:,} KB each", feature, FOLDERS
         )
     return [
-        at_most(f"{rows:,} rows, with each feature: largest process", 300, by_rows, " MB"),
+        at_most(
+            f"{rows:,} rows, with each feature and each example: largest process",
+            300,
+            by_rows,
+            " MB",
+        ),
         at_most(f"{FOLDERS} attached folders: largest process", 300, by_folders, " MB"),
     ]
 
@@ -50,6 +63,7 @@ def _peaks(bench: Bench, name: str, feature: Callable[[Path], None], rows: int) 
         peaks = [peak_megabytes(*command), peak_megabytes(*command)]
         edit_one_row(folder / "t")
         peaks.append(peak_megabytes(*command))
+        check_row_edit(folder / "t", folder / "out")
     show(name, *map(round, peaks))
     return {f"{name}, {case}": peak for case, peak in zip(CASES, peaks, strict=True)}
 

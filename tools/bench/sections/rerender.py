@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from measure import edit_one_row, in_turns, run, show, show_head, timed
+from measure import check_row_edit, edit_one_row, in_turns, run, show, show_head, timed
 
 from .bench import Bench, Result, at_most
 from .features import FEATURES, prepare
@@ -22,7 +22,9 @@ def measure(bench: Bench) -> list[Result]:
 
     def edited(name: str, _: int) -> float:
         edit_one_row(folders[name] / "t")
-        return timed(*commands[name])
+        seconds = timed(*commands[name])
+        check_row_edit(folders[name] / "t", folders[name] / "out")
+        return seconds
 
     cases = {
         case: in_turns(ROUNDS, {name: partial(once, name) for name in FEATURES})

@@ -36,7 +36,7 @@ class Packer:
 
     def entry(self, name: str, files: Sequence[File], key: str) -> Entry:
         self._in_last_entry, self._in_this_entry = self._in_this_entry, {}
-        if not isinstance(files, (list, Sequence)):
+        if not isinstance(files, (list, Sequence)):  # A list is quicker to tell.
             raise wrong_type(f"the files of {name!r}", "a list", files, _FILES_EXAMPLE)
         try:
             paths = tuple([(path, mode, source is None) for path, mode, source in files])

@@ -20,8 +20,8 @@ class Differ:
         self._out = out
         self._changes: dict[str, str] = {}
 
-    def put(self, name: str, files: Sequence[File], key: str = "") -> Entry:
-        return self._compared(self._out.put(name, files, key))
+    def put(self, name: str, files: Sequence[File]) -> Entry:
+        return self._compared(self._out.put(name, files))
 
     def reuse(self, name: str, key: str, shared: tuple[File, ...]) -> Entry | None:
         entry = self._out.reuse(name, key, shared)

@@ -18,7 +18,7 @@ class Receipt(NamedTuple):
     @classmethod
     def read(cls, key: str) -> Self | None:
         parts = key.split(" ", len(cls._fields) - 1)
-        return tuple.__new__(cls, parts) if len(parts) == len(cls._fields) else None
+        return cls._make(parts) if len(parts) == len(cls._fields) else None
 
     @property
     def key(self) -> str:

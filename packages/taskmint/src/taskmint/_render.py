@@ -33,7 +33,7 @@ def render_dataset(
         template = recipe.load_template(out.umask)
         keys, listing, differ = Keys(template, reader, out), Listing(template), Differ(out)
         through = differ if diff else out
-        tasks = Tasks(template, keys, listing, out, through)
+        tasks = Tasks(template, keys, listing, out, through, force)
         is_up_to_date = not problems and tasks.reuse_all()
         if not is_up_to_date:
             subset = Subset(recipe, template, out.installed, output)

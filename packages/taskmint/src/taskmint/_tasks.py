@@ -9,7 +9,10 @@ from taskmint._receipt import Receipt, joined_names
 
 
 class Tasks:
-    """`through` is `out`, or what watches the entries on their way there."""
+    """`through` is `out`, or what watches the entries on their way there.
+
+    With `force`, no attachment's stamp is trusted, so each is read again.
+    """
 
     def __init__(
         self,
@@ -18,8 +21,9 @@ class Tasks:
         listing: Listing,
         out: Transaction,
         through: Transaction | Differ,
+        force: bool,
     ) -> None:
-        self._template, self._keys, self._listing = template, keys, listing
+        self._template, self._keys, self._listing, self._force = template, keys, listing, force
         self._out, self._through, self._installed_keys = out, through, out.installed.key_by_name
 
     def reuse_all(self) -> bool:
@@ -45,7 +49,8 @@ class Tasks:
         if not (entry := self._through.reuse(name, key, copies)):
             return False
         if not has_same_copies:
-            self._give_receipt(entry, row, receipt.harbor_name, *receipt[-2:])
+            stamp = receipt.attachments_stamp
+            self._give_receipt(entry, row, receipt.harbor_name, stamp, receipt.names)
         else:
             self._listing.add(name, receipt.harbor_name, receipt.harbor_digest)
         self._template.claim_name(receipt.harbor_name, row)
@@ -70,5 +75,5 @@ class Tasks:
     def _has_same_attachments(self, receipt: Receipt) -> bool:
         if not receipt.attachments_stamp:
             return True
-        stamp = self._template.attachments.stamp(receipt.attachments)
+        stamp = 0 if self._force else self._template.attachments.stamp(receipt.attachments)
         return stamp != 0 and str(stamp) == receipt.attachments_stamp

@@ -107,7 +107,7 @@ def json_lines(chunks: Iterable[str], name: str) -> Iterator[tuple[int, JsonLine
         for line in lines:
             number += 1
             if line.lstrip(_BEFORE_A_ROW) and not line.isspace():
-                yield number, tuple.__new__(JsonLine, (line, name, number))
+                yield number, JsonLine(line, name, number)
             else:
                 blanks.add(number, len(line))
 

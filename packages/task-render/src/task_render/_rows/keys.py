@@ -3,11 +3,13 @@
 import marshal
 from collections.abc import Collection, Mapping
 from hashlib import sha256
+from pathlib import PurePath
 from typing import Any
 
 from task_render._rows.fields import Logic
 from task_render._rows.json_lines import JsonLine
 from task_render._scope import Position
+from templating import TypedNumber
 
 KEY_LENGTH = 32
 # Later versions of the format depend on which objects happen to be shared.
@@ -19,8 +21,17 @@ def key_of(inputs: tuple[Any, ...]) -> str:
     try:
         data = marshal.dumps(inputs, _MARSHAL_VERSION)
     except ValueError:  # It holds such as a `Path`, or a number as it was typed.
-        data = ascii(inputs).encode()
+        data = marshal.dumps(_spelled_out(inputs), _MARSHAL_VERSION)
     return sha256(data).hexdigest()[:KEY_LENGTH]
+
+
+def _spelled_out(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _spelled_out(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return type(value)(map(_spelled_out, value))
+    # No row holds a tuple, so this can't be taken for one of its values.
+    return (repr(value),) if isinstance(value, (PurePath, TypedNumber)) else value
 
 
 class RowKeys:

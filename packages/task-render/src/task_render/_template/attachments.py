@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from harbor_names import is_litter
 from task_render._limits import FOLDERS_TOO_DEEP, MAX_FOLDER_DEPTH
@@ -100,6 +101,8 @@ class Attachments:
             under = f" under {folder}" if folder else ""
             message = f"{name!r:.300} can't be read{under}: {error.strerror}."
             raise refusal(message, file, fix="Check the row's path, and --files.") from None
+        # Two images of a disk may make up the same inodes and times, so the place counts too.
+        stamps.append(crc32(os.fsencode(found[0].real)) + 1)
         # The first stays, since a stamp must be from before any reading of the files.
         self._stamps.setdefault(reference, _combined(stamps))
         return found

@@ -30,7 +30,7 @@ class Config(Part):
         self.origin, self.path, self._mode = origin, CONFIG_FILE, source.mode
         self._text = text = text_of(source.read(), origin, is_toml=True)
         self._pattern = parse_pattern(text, origin) if is_marked else Pattern((text,))
-        self._strays = [] if is_marked else stray_placeholders(text)
+        self.strays = [] if is_marked else stray_placeholders(text)
         self.patterns = (self._pattern,)
         # A row's name is asked for right after its file was made.
         self._last: tuple[Scope, tuple[str, str | None]] | None = None
@@ -41,11 +41,11 @@ class Config(Part):
         try:
             self.unmarked = None if is_marked else TaskToml.parse(text)
         except NamingError as error:
-            fix = _RENAME if self._strays else "Correct that line."
+            fix = _RENAME if self.strays else "Correct that line."
             raise refusal(str(error), origin, error.line, fix) from None
 
     def files(self, scope: Scope) -> Sequence[File]:
-        for name, span in self._strays:
+        for name, span in self.strays:
             if name in scope:
                 message = "this placeholder would be shipped as it is."
                 problem = Problem.in_text(message, self.origin, self._text, span, _RENAME)

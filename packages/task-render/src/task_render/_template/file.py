@@ -39,6 +39,8 @@ class Part(Protocol):
     """Its one file, if that is the same for every row and no row can be wrong for it."""
     patterns: Sequence[Pattern] = ()
     """Those of its text and its name."""
+    strays: Sequence[tuple[str, tuple[int, int]]] = ()
+    """The name and span of what looks like a placeholder, where none is filled in."""
 
     @property
     def names_used(self) -> frozenset[str]:

@@ -29,14 +29,14 @@ class Copy(Part):
     def __init__(self, source: File, origin: str) -> None:
         self.origin, self.path, self._files = origin, source.path, (source,)
         name = from_disk(os.path.basename(source.path))
-        self._strays, self.is_folder = stray_placeholders(name), source.content is None
-        self.fixed = None if self._strays else source
+        self.strays, self.is_folder = stray_placeholders(name), source.content is None
+        self.fixed = None if self.strays else source
         # A script under environment/ may be broken on purpose, for the agent to mend.
         if not source.path.startswith("environment/"):
             check_runnable(source, origin)
 
     def files(self, scope: Scope) -> Sequence[File]:
-        for name, _ in self._strays:
+        for name, _ in self.strays:
             if name in scope:
                 message = "the placeholder in this name would be shipped as it is."
                 fix = "Only a marked file's name is rendered: add .template, or rename the folder."

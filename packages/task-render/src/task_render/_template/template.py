@@ -138,7 +138,9 @@ class Template:
 
     @property
     def names_used(self) -> frozenset[str]:
-        return frozenset(name for part in self.parts() for name in part.names_used)
+        """By placeholders, and by what looks like one and is refused if the row has that name."""
+        strays = [name for part in self.parts() for name, _ in part.strays]
+        return frozenset(strays).union(*(part.names_used for part in self.parts()))
 
     @property
     def has_attachments(self) -> bool:
@@ -179,8 +181,8 @@ class Template:
 
     def _layout(self, variants: tuple[str, ...]) -> Layout:
         if (layout := self._layouts.get(variants)) is None:
-            known = tuple(filter(None, self._layers))
-            for name in (name for name in variants if name not in known):
+            for name in (name for name in variants if name not in self._layers):
+                known = tuple(filter(None, self._layers))
                 message = f"there is no folder variants/{name:.80}.{did_you_mean(name, known)}"
                 fix = (
                     "Add it"

@@ -10,7 +10,7 @@ import taskmint
 from taskmint._cli.console import as_utf8
 from templating import did_you_mean
 
-_REPEATED = ("--only", "--rows")
+_REPEATED = {"--only": ("render", "lint", "verify"), "--rows": ("render", "lint", "show", "init")}
 _EPILOG = """\
 examples:
   taskmint init my-template
@@ -43,9 +43,10 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     parser, commands = _build_parser()
     if not words:
         parser.exit(2, parser.format_help())
-    arguments, unknown = parser.parse_known_args(_joining_repeats(words))
+    # Given to a command that lacks it, a joined option could be taken for a path.
+    repeats = [option for option, takers in _REPEATED.items() if words[0] in takers]
+    arguments, unknown = parser.parse_known_args(_joining_repeats(words, repeats))
     if unknown:
-        unknown = "\0".join(unknown).split("\0")
         command = commands[arguments.command]
         options = tuple(re.findall(r"--[\w-]+", command.format_usage()))
         hint = did_you_mean(unknown[0], options) if unknown[0].startswith("-") else ""
@@ -55,7 +56,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     return arguments
 
 
-def _joining_repeats(words: Sequence[str]) -> list[str]:
+def _joining_repeats(words: Sequence[str], options: Sequence[str]) -> list[str]:
     """Makes `--only a --only b` one option, with a NUL between its values. See `_each`.
 
     Before Python 3.13, argparse's time grows with the square of the number of options.
@@ -64,9 +65,9 @@ def _joining_repeats(words: Sequence[str]) -> list[str]:
     pending = list(reversed(words))
     while pending and pending[-1] != "--":
         option, equals, value = (word := pending.pop()).partition("=")
-        if option in _REPEATED and not equals and pending and not pending[-1].startswith("-"):
+        if option in options and not equals and pending and not pending[-1].startswith("-"):
             equals, value = "=", pending.pop()
-        if option not in _REPEATED or not equals or value == "--":
+        if option not in options or not equals or value == "--":
             groups.append([word])
         elif groups and groups[-1][0].startswith(f"{option}="):
             groups[-1].append(value)
