@@ -5,6 +5,7 @@ from harbor_names._errors import NamingError
 from harbor_names._host import host_references, may_refer_to_host
 from harbor_names._ids import MAX_TASK_ID_BYTES, TaskId, checked_task_id, collision_key
 from harbor_names._layout import (
+    COMPOSE_FILE,
     CONFIG_FILE,
     DATASET_FILES,
     LITTER,
@@ -22,6 +23,7 @@ from harbor_names._names import is_harbor_name, task_name_for
 from harbor_names._task_toml import TaskToml
 
 __all__ = [
+    "COMPOSE_FILE",
     "CONFIG_FILE",
     "DATASET_FILES",
     "LITTER",

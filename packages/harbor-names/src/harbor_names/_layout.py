@@ -4,6 +4,7 @@ import fnmatch
 import re
 
 CONFIG_FILE = "task.toml"
+COMPOSE_FILE = "docker-compose.yaml"
 TASKS_FILE = "tasks.jsonl"
 MANIFEST_FILE = "dataset.toml"
 METRIC_FILE = "metric.py"

@@ -58,6 +58,11 @@ class Host:
         return self.image_ids(names[:half]) | self.image_ids(names[half:])
 
 
+def probe_of(engine: str) -> tuple[str, ...]:
+    """A quick command that succeeds only if the engine answers."""
+    return engine, "ps", "--quiet", "--last=1"
+
+
 def _harbor_version() -> str:
     try:
         return metadata.version("harbor")
@@ -70,7 +75,7 @@ def _harbor_version() -> str:
 def _engine_among(engines: Sequence[str]) -> str:
     complaints = []
     for engine in filter(shutil.which, engines):
-        if (answer := _ask(engine, "ps", "--quiet", "--last=1")).returncode == 0:
+        if (answer := _ask(*probe_of(engine))).returncode == 0:
             return engine
         complaints.append(f"{engine} does not answer: {answer.stderr.strip().rstrip('.')}.")
     fix = "Install and start Docker or Podman, or name one of Harbor's cloud environments in --env."

@@ -5,6 +5,8 @@ import stat
 from collections.abc import Iterator
 from hashlib import file_digest, sha256
 
+from harbor_names import COMPOSE_FILE
+
 
 def content_of(folder: str) -> str:
     """A hash of the names, modes and bytes of all that is in it."""
@@ -24,7 +26,7 @@ def content_of(folder: str) -> str:
 
 
 def stamp_of(folder: str) -> int:
-    """Changes with any write in it, even one that is undone. Reads no file."""
+    """Changes with a write in it, even one that is undone, unless the time is set back too."""
     # Not the ctime, which changes when Harbor links a file to upload it.
     statuses = _walk(folder, "", frozenset())
     return hash(tuple((p, s.st_ino, s.st_mode, s.st_size, s.st_mtime_ns) for p, s in statuses))
@@ -43,5 +45,5 @@ def _walk(top: str, path: str, above: frozenset[int]) -> Iterator[tuple[str, os.
 
 def _is_followed(top: str, path: str) -> bool:
     """Harbor and the engine follow a link that stands for a whole part, such as `environment`."""
-    is_part = path.count("/") == 1 or path.endswith(("/Dockerfile", "/docker-compose.yaml"))
+    is_part = path.count("/") == 1 or path.endswith(("/Dockerfile", f"/{COMPOSE_FILE}"))
     return is_part and os.path.exists(top + path)

@@ -13,6 +13,7 @@ from harbor.models.environment_type import EnvironmentType
 from task_verify._harbor.fast.client import call
 from task_verify._harbor.fast.networks import networks_of
 from task_verify._harbor.trial import run_trial
+from task_verify._host import probe_of
 from task_verify._messages import AGENTS, Order, Trial
 from task_verify._report import VerifyError
 
@@ -53,7 +54,7 @@ def _preflight(env: str) -> VerifyError | None:
 
 async def _engine_trouble(engine: str) -> VerifyError | None:
     """So that no task is blamed for an engine that has stopped."""
-    status, complaint = await call(engine, "ps", "--quiet", "--last=1") if engine else (0, "")
+    status, complaint = await call(*probe_of(engine)) if engine else (0, "")
     fix = "Start it again. The passes so far are kept."
     return VerifyError(f"{engine} stopped answering: {complaint.strip()}", fix) if status else None
 

@@ -11,11 +11,12 @@ from harbor.models.trial.config import AgentConfig, EnvironmentConfig, TaskConfi
 from harbor.trial.hooks import TrialEvent, TrialHookEvent
 from harbor.trial.trial import Trial as HarborTrial
 
+from harbor_names import COMPOSE_FILE
 from task_verify._harbor.contained import CONTAINED
 from task_verify._harbor.fast.environment import FastEnvironment
 from task_verify._harbor.fast.unfit import reasons_to_give_up
 from task_verify._messages import Agent, Order, Trial
-from task_verify._needs.task import COMPOSE_FILE, build_contexts
+from task_verify._needs.task import build_contexts
 
 
 async def run_trial(order: Order, task: str, agent: Agent, number: int) -> Trial:

@@ -5,13 +5,11 @@ import tomllib
 from glob import escape, glob
 from pathlib import Path
 
-from harbor_names import CONFIG_FILE, host_references
+from harbor_names import COMPOSE_FILE, CONFIG_FILE, host_references
 from task_verify._needs.compose import ComposeReader
 from task_verify._needs.dockerfile import images_in
 from task_verify._needs.record import Needs
 from task_verify._needs.values import leaves, references
-
-COMPOSE_FILE = "docker-compose.yaml"
 
 
 def needs_of(folder: str) -> Needs:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from harbor_names import COMPOSE_FILE
 from task_render import ParameterizedError, from_disk
 from taskmint._lint.task import Finding, RenderedTask
 from taskmint._manifest import IgnoreRules, ignore_rules, recipe_for
@@ -11,7 +12,7 @@ from taskmint._manifest import IgnoreRules, ignore_rules, recipe_for
 _GITIGNORE = ".gitignore"
 _NEEDED = re.compile(
     r"(?:steps/[^/]+/)?(?:tests/|solution/|instruction\.md$)|task\.toml$"
-    r"|environment/(?:Dockerfile|docker-compose\.yaml)$"
+    rf"|environment/(?:Dockerfile|{re.escape(COMPOSE_FILE)})$"
 )
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from harbor_names import COMPOSE_FILE
 from task_render import from_disk
 from taskmint._lint.task import GYM_VERIFIER, Finding, RenderedTask, table
 
-_BUILD_FILES = ("Dockerfile", "docker-compose.yaml", "singularity-compose.yaml")
+_BUILD_FILES = ("Dockerfile", COMPOSE_FILE, "singularity-compose.yaml")
 _VERIFIERS = ("test.sh", "test.bat", *_BUILD_FILES)
 
 

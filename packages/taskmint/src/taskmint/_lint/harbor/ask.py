@@ -10,12 +10,12 @@ from harbor.lint import lint_task
 from harbor.lint.compose import ComposeLoadError
 from harbor.models.task.task import Task, strip_canary
 
-from harbor_names import CONFIG_FILE
+from harbor_names import COMPOSE_FILE, CONFIG_FILE
 from task_render import File, Template
 from taskmint._lint.harbor.findings import from_lint, from_model
 from taskmint._lint.harbor.likeness import likeness_of, settings_likeness
 from taskmint._lint.harbor.manifest import dataset_rules, manifest_findings
-from taskmint._lint.harbor.scratch import COMPOSE, Scratch, is_read
+from taskmint._lint.harbor.scratch import Scratch, is_read
 from taskmint._lint.harbor.settings import Invalid, chosen_rules, task_config
 from taskmint._lint.layout import missing_files
 from taskmint._lint.task import GYM_VERIFIER, TEST_SCRIPT, Finding, RenderedTask
@@ -73,7 +73,7 @@ class Harbor:
                 why = str(error)
                 # Other causes, such as a variable that is not set, may be this row's alone.
                 self._why_no_compose = why if "Docker CLI" in why else ""
-        unchecked = [p for p in files if p.endswith(COMPOSE) and is_read(p) and task.has(p)]
+        unchecked = [p for p in files if p.endswith(COMPOSE_FILE) and is_read(p) and task.has(p)]
         for path in unchecked:
             found.append(task.finding(path, "this file was not checked.", why, is_error=False))
         return found + self._answer(task, _with_dockerfiles_for(unchecked, files), settings)
@@ -132,7 +132,7 @@ def _why_not_loaded(folder: Path) -> str | None:
 
 def _with_dockerfiles_for(composed: list[str], files: Mapping[str, File]) -> dict[str, File]:
     """To Harbor's layout, a Dockerfile is as good as a Compose file, and it needs no Docker."""
-    stand_ins = [path.removesuffix(COMPOSE) + "Dockerfile" for path in composed]
+    stand_ins = [path.removesuffix(COMPOSE_FILE) + "Dockerfile" for path in composed]
     others = {path: file for path, file in files.items() if path not in composed}
     return {path: _empty(path) for path in stand_ins} | others
 

@@ -17,8 +17,9 @@ from harbor.lint import task as rules
 from harbor.models.task.config import TaskOS
 from harbor.models.task.task import strip_canary
 
+from harbor_names import COMPOSE_FILE
 from task_render import File
-from taskmint._lint.harbor.scratch import COMPOSE, is_read
+from taskmint._lint.harbor.scratch import is_read
 from taskmint._lint.task import RenderedTask, table
 
 _KNOWN_RULES = frozenset(
@@ -109,7 +110,7 @@ def _files_likeness(task: RenderedTask, files: Mapping[str, File], chosen: Set[A
             # The template's lines, since a long value moves those of the task.
             found = [(task.origin(path, n), rule) for n, rule in _search(file) if rule in chosen]
             likeness.append((path, *[(at.file, at.line, rule) for at, rule in found]))
-        elif name == COMPOSE:
+        elif name == COMPOSE_FILE:
             likeness.append(_compose_likeness(task, files))
         else:
             likeness.append((path, file.content if name == ".harborignore" else None))

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from harbor_names import COMPOSE_FILE
 from task_render import File
 
-COMPOSE = "docker-compose.yaml"
-_BUILD = rf"Dockerfile|{re.escape(COMPOSE)}"
+_BUILD = rf"Dockerfile|{re.escape(COMPOSE_FILE)}"
 _READ = re.compile(
     rf"(?s)task\.toml|environment/({_BUILD})|(.*/)?\.harborignore"
     rf"|(steps/[^/]+/)?(instruction\.md|tests/(test\.\w+|{_BUILD})|solution/solve\.\w+)"
