@@ -30,6 +30,8 @@ class Candidate:
         """Not if it has changed since it was read, nor if one of its images is unknown."""
         if any("$" in name for name in self.needs.images):
             return False
+        # The stamp tells of an edit that was undone. Only the content tells of one that kept the
+        # file's size and time, as `cp -p` may.
         with suppress(OSError):
             return stamp_of(self.folder) == self.stamp and content_of(self.folder) == self.content
         return False
