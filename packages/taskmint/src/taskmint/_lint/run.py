@@ -10,6 +10,7 @@ from taskmint._lint.ignore_files import ignore_findings
 from taskmint._lint.instructions import instruction_findings
 from taskmint._lint.layout import missing_environment, missing_files
 from taskmint._lint.rewards import reward_findings
+from taskmint._lint.scripts import script_findings
 from taskmint._lint.task import Finding, RenderedTask
 from taskmint._recipe import Recipe
 from taskmint._report import LintReport, OnProgress
@@ -77,8 +78,9 @@ def _findings(task: RenderedTask, harbor: "Harbor | None") -> list[Finding]:
         *ignore_findings(task),
         *missing_environment(task),
         *instruction_findings(task, harbor.strip_canary if harbor else None),
-        *reward_findings(task),
+        *script_findings(task),
     ]
     faulty = {finding.path for finding in own if finding.is_error}
+    own += [finding for finding in reward_findings(task) if finding.path not in faulty]
     layout = harbor.findings(task) if harbor else missing_files(task)
     return own + [f for f in layout if not (f.is_error and f.path in faulty)]

@@ -1,0 +1,23 @@
+"""Test and solution scripts that no shell can run."""
+
+import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from functools import lru_cache
+
+from task_render import File
+from taskmint._lint.task import Finding, RenderedTask
+
+_SCRIPT = re.compile(r"(?:steps/[^/]+/)?(?:tests/test|solution/solve)\.sh")
+
+
+def script_findings(task: RenderedTask) -> Iterator[Finding]:
+    """Harbor hands a script's bytes to the shell, so one in such as Latin-1 does run."""
+    for path in filter(_SCRIPT.fullmatch, task.files):
+        if task.has(path) and _is_utf16(task.files[path]):
+            yield task.finding(path, "no shell can run this: it is UTF-16.", "Save it as UTF-8.")
+
+
+@lru_cache(maxsize=256)
+def _is_utf16(file: File) -> bool:
+    return file.read(2).startswith((BOM_UTF16_LE, BOM_UTF16_BE))
