@@ -126,6 +126,7 @@ AWKWARD_TOML = "metadata.a = [\n'''\n]\n''', # [\n]\nmetadata.b = \"[\"\n"
             [("instruction.template.md", 1)],
         ),
         ({"instruction.template.md": "# canary GUID {{ task_id }}\nGo."}, []),
+        ({"tests/test.sh": TEST.encode("utf-16")}, [("tests/test.sh", None)]),
         (
             {"task.toml": CONFIG + 'timeout_sec = "soon"', "tests/test.sh": None},
             [("task.toml", 5), ("tests/test.sh", None)],

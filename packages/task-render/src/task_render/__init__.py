@@ -6,6 +6,7 @@ It writes nothing.
 from task_render._logic.settings import Settings
 from task_render._problems import Fault, ParameterizedError, Problem, Problems, printable, refusal
 from task_render._rows.files import STANDARD_INPUT
+from task_render._rows.formats import FORMATS
 from task_render._rows.keys import KEY_LENGTH, RowKeys, key_of
 from task_render._rows.reader import RowReader
 from task_render._rows.row_format import RowFormat
@@ -27,6 +28,7 @@ from task_render._template.prose import parse_pattern, render_text
 from task_render._template.template import Task, Template
 
 __all__ = [
+    "FORMATS",
     "KEY_LENGTH",
     "SKIPPED_FILES",
     "STANDARD_INPUT",

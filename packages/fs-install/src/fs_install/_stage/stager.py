@@ -17,9 +17,6 @@ from fs_install._system.pool import BYTES_PER_PATH, PATHS_PER_BATCH, Pool
 if TYPE_CHECKING:
     from fs_install._stage.original import Original
 
-# With more for each path, writing the files takes less time than piping them to a worker.
-_BYTES_NOT_WORTH_SENDING = 1 << 16
-
 
 class Stager:
     """Entries stream through it, so that memory holds only a few batches."""
@@ -27,9 +24,7 @@ class Stager:
     def __init__(self, area: StagingArea, inventory: Inventory, pool: Pool, dry_run: bool) -> None:
         self._area, self._inventory, self._pool, self._dry_run = area, inventory, pool, dry_run
         self._jobs: list[Job] = []
-        self._weight = self._paths = self._now = 0
-        self._held: dict[int, int] = {}
-        """The sizes of the batch's large contents that are in memory, by their `id`."""
+        self._weight = self._now = 0
         self._batches: list[Callable[[], list[Change]]] = []
 
     def want(self, entry: Entry) -> None:
@@ -43,9 +38,6 @@ class Stager:
                 size = sum([len(c) if isinstance(c, bytes) else c.size for c in contents])
             job = self._job(entry.name, Version(shape, entry.digests), sources, current)
             self._add(job, shape.size + size // BYTES_PER_PATH)
-            self._paths += shape.size
-            if size > _BYTES_NOT_WORTH_SENDING:
-                self._held |= {id(s): len(s) for s in sources if isinstance(s, bytes)}
 
     def copy(self, name: str, original: "Original", weight: int) -> None:
         """Whoever prepares its batch reads it too, so its bytes never pass through a pipe."""
@@ -84,10 +76,7 @@ class Stager:
                 self._now = clock(state.root)
         folder = f"{STAGING}/{len(self._batches)}"
         arguments = (self._jobs, state.settings.litter, self._now, folder, self._dry_run)
-        is_bulky = sum(self._held.values()) > self._paths * _BYTES_NOT_WORTH_SENDING
-        self._batches.append(
-            self._pool.feed(prepare, *arguments, is_large=is_large and not is_bulky)
-        )
-        self._jobs, self._held, self._weight, self._paths = [], {}, 0, 0
+        self._batches.append(self._pool.feed(prepare, *arguments, is_large=is_large))
+        self._jobs, self._weight = [], 0
         if is_large and not self._dry_run:
             area.flush_early()

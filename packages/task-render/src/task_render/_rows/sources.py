@@ -10,6 +10,7 @@ from task_render._limits import MAX_ROWS
 from task_render._problems import Problems, refusal
 from task_render._rows.files import STANDARD_INPUT, RowFile, Signature, open_rows
 from task_render._rows.fingerprint import fingerprints
+from task_render._rows.formats import FORMATS
 from task_render._rows.frames import frame_rows, is_frame
 from task_render._rows.json_lines import BAD_LINE, parsed
 from task_render._rows.row_format import RowFormat
@@ -144,7 +145,8 @@ def _files_in(folder: str) -> list[str]:
         ) from None
     paths = [os.path.join(folder, name) for name in names if name[0] != "." and format_of(name)]
     if not (files := [path for path in paths if not os.path.isdir(path)]):
-        fix = "Name the folder that holds the .jsonl, .json, .csv, .tsv or .parquet files itself."
+        *suffixes, last = (known.suffixes[0] for known in FORMATS)
+        fix = f"Name the folder that holds the {', '.join(suffixes)} or {last} files itself."
         raise refusal("this folder has no file of rows.", folder, fix=fix)
     return files
 

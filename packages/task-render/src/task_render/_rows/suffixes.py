@@ -4,7 +4,6 @@ import os
 import re
 
 from task_render._rows.formats import FORMATS, NOT_READ, Format
-from task_render._rows.formats import JSON as JSON
 
 
 def _split(path: str) -> tuple[str, str]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from harbor_names import CONFIG_FILE, ROOT_FILES, TASKS_FILE, is_litter, is_record_file
 from task_render._limits import FOLDERS_TOO_DEEP, MAX_FOLDER_DEPTH
 from task_render._problems import Problems, refusal
-from task_render._rows.suffixes import JSON, format_of
+from task_render._rows.formats import JSON
+from task_render._rows.suffixes import format_of
 from task_render._template.file import File
 from task_render._template.names import (
     SETTINGS_FILE,

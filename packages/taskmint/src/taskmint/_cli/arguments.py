@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import taskmint
+from task_render import FORMATS
 from taskmint._cli.console import as_utf8
 from templating import did_you_mean
 
@@ -165,8 +166,13 @@ def _add_init_options(parser: argparse.ArgumentParser) -> None:
 
 def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
     add = parser.add_argument_group("rows").add_argument
-    formats = "JSON Lines, JSON, CSV, TSV, Parquet, a folder of such, or - for standard input"
-    add("--rows", **_each(str), metavar="FILE", help=f"{formats}; repeatable")
+    formats = "".join(f"{known.name}, " for known in FORMATS)
+    add(
+        "--rows",
+        **_each(str),
+        metavar="FILE",
+        help=f"{formats}a folder of such, or - for standard input; repeatable",
+    )
     add("--encoding", metavar="E", help="of rows with no byte-order mark (default: utf-8)")
     add(
         "--within", type=as_utf8, metavar="PATH", help="where the rows are in JSON, as in data.test"
