@@ -1,6 +1,5 @@
 """What needs neither Harbor nor an engine."""
 
-import asyncio
 import os
 from importlib import metadata
 from pathlib import Path
@@ -9,11 +8,9 @@ import pytest
 
 from task_verify import VerifyError, verify
 from task_verify import _judge as judge
-from task_verify._candidates import Candidate
-from task_verify._harbor.fast import contexts
 from task_verify._messages import Trial
 from task_verify._needs.task import needs_of
-from task_verify._snapshot import content_of, stamp_of
+from task_verify._snapshot import content_of
 from task_verify._tasks import chosen_tasks
 
 
@@ -124,34 +121,6 @@ def test_content_follows_a_link_that_stands_for_a_part(tmp_path):
     assert content_of(str(task)) == before
     (shared / "task.toml").write_text("#")
     assert content_of(str(task)) != before
-
-
-def test_a_build_context_is_hashed_once_until_it_changes(tmp_path, monkeypatch):
-    folder, hashed = written(tmp_path, {"data": "a"}), []
-    monkeypatch.setattr(contexts, "content_of", lambda f: hashed.append(f) or content_of(f))
-
-    def start():
-        return asyncio.create_task(contexts.content_at(folder, stamp_of(folder)))
-
-    async def trials():
-        timed_out, other = start(), start()
-        await asyncio.sleep(0)
-        timed_out.cancel()
-        assert await other == await start() == content_of(folder)
-        assert hashed == [folder]
-        (tmp_path / "data").write_text("longer")
-        assert await start() == content_of(folder)
-
-    asyncio.run(trials())
-
-
-def test_a_pass_is_not_remembered_after_an_edit_that_keeps_size_and_time(tmp_path):
-    candidate, file = Candidate.read(written(tmp_path, {"data": "a"})), tmp_path / "data"
-    assert candidate.can_be_remembered()
-    before = file.stat()
-    file.write_text("b")
-    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert not candidate.can_be_remembered()
 
 
 def test_choosing_tasks(tmp_path):

@@ -11,8 +11,7 @@ import attrs
 from harbor.environments.base import SandboxBuildFailedError
 
 from task_verify._harbor.fast.client import call
-from task_verify._harbor.fast.contexts import content_at
-from task_verify._snapshot import stamp_of
+from task_verify._snapshot import content_of, stamp_of
 
 _REPOSITORY = "task-verify"
 _MOST_KEPT = 16
@@ -44,7 +43,7 @@ class Images:
     @asynccontextmanager
     async def use(self, prebuilt: str | None, context: Path) -> AsyncIterator[Image]:
         stamp = 0 if prebuilt else stamp_of(str(context))
-        name = prebuilt or f"{_REPOSITORY}:{await content_at(str(context), stamp)}"
+        name = prebuilt or f"{_REPOSITORY}:{await asyncio.to_thread(content_of, str(context))}"
         slot = self._slots[name] = self._slots.pop(name, _Slot())
         slot.users += 1
         try:
