@@ -127,6 +127,7 @@ AWKWARD_TOML = "metadata.a = [\n'''\n]\n''', # [\n]\nmetadata.b = \"[\"\n"
         ),
         ({"instruction.template.md": "# canary GUID {{ task_id }}\nGo."}, []),
         ({"tests/test.sh": TEST.encode("utf-16")}, [("tests/test.sh", None)]),
+        ({"tests/test.sh": TEST.encode("utf-16-le")}, [("tests/test.sh", None)]),
         (
             {"task.toml": CONFIG + 'timeout_sec = "soon"', "tests/test.sh": None},
             [("task.toml", 5), ("tests/test.sh", None)],
@@ -438,3 +439,15 @@ def test_tasks_of_one_likeness_get_what_harbor_says_of_each(seed, asked):
         assert Task.is_valid_dir(folder) or any(f.is_error for f in ours)
     harbor.close()
     assert len(asked) < 120
+
+
+def test_an_attached_script_is_judged_as_it_is_now(tmp_path):
+    files = {"tests/test.sh": None, "tests/test.template.sh": "{{ script | file }}"}
+    found = []
+    for script in (TEST.encode("utf-16"), TEST, "echo hi", TEST + "pip install x\n"):
+        store = write(tmp_path / "store", {"s": script})
+        report = lint(files, [ROWS[0] | {"script": "s"}], files=store)
+        found.append((len(report.problems), len(report.warnings)))
+    usual = found[1][1]
+    assert found[0][0] == 1
+    assert found[1:] == [(0, usual), (0, usual + 1), (0, usual + HAS_HARBOR)]

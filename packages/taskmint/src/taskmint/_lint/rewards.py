@@ -28,7 +28,10 @@ def reward_findings(task: RenderedTask) -> Iterator[Finding]:
             yield task.finding(script, message, fix, is_error=False)
 
 
-@lru_cache(maxsize=256)
 def _names_reward(file: File) -> bool:
-    data = file.read(_LONGEST_SCRIPT)
+    return _has_reward(file.read(_LONGEST_SCRIPT))
+
+
+@lru_cache(maxsize=64)  # By the bytes, since a file at the same path may have been edited.
+def _has_reward(data: bytes) -> bool:
     return b"reward" in data and _REWARD.search(_COMMENT_LINE.sub(b"", data)) is not None

@@ -3,7 +3,6 @@
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from functools import lru_cache
 
 from task_render import File
 from taskmint._lint.task import Finding, RenderedTask
@@ -18,6 +17,6 @@ def script_findings(task: RenderedTask) -> Iterator[Finding]:
             yield task.finding(path, "no shell can run this: it is UTF-16.", "Save it as UTF-8.")
 
 
-@lru_cache(maxsize=256)
 def _is_utf16(file: File) -> bool:
-    return file.read(2).startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    """Without a byte-order mark, half of a script's first letter is a NUL."""
+    return (start := file.read(2)) in (BOM_UTF16_LE, BOM_UTF16_BE) or b"\0" in start

@@ -108,7 +108,8 @@ def _files_likeness(task: RenderedTask, files: Mapping[str, File], chosen: Set[A
             likeness.append((path, bool(strip_canary(task.text(path)).strip())))
         elif name in ("Dockerfile", "test.sh", "solve.sh"):
             # The template's lines, since a long value moves those of the task.
-            found = [(task.origin(path, n), rule) for n, rule in _search(file) if rule in chosen]
+            lines = _search(name, file.read())
+            found = [(task.origin(path, n), rule) for n, rule in lines if rule in chosen]
             likeness.append((path, *[(at.file, at.line, rule) for at, rule in found]))
         elif name == COMPOSE_FILE:
             likeness.append(_compose_likeness(task, files))
@@ -118,10 +119,10 @@ def _files_likeness(task: RenderedTask, files: Mapping[str, File], chosen: Set[A
 
 
 @lru_cache(maxsize=64)
-def _search(file: File) -> list[tuple[int, str]]:
+def _search(name: str, data: bytes) -> list[tuple[int, str]]:
     """The most that Harbor could find in it. The settings decide which of that counts."""
-    text = file.read().decode(errors="replace")
-    if file.path.endswith("Dockerfile"):
+    text = data.decode(errors="replace")
+    if name == "Dockerfile":
         found = rules._lint_dockerfile(_InMemory(text), agent=True, shell=True)
     else:
         found = [
