@@ -37,14 +37,16 @@ class Manifest:
         """The text with these Harbor names and plain file names, mapped to digests, listed."""
         unlisted = {"tasks": dict(tasks), "files": dict(files)}
         text = self._update_authored(unlisted) if self._authored else self._text
-        added = "".join(
-            f'\n[[{array}]]\n{key} = "{identity}"\ndigest = "{unlisted[array][identity]}"\n'
-            for array, key in _IDENTITY.items()
-            for identity in sorted(unlisted[array])
-        )
-        if added and not text.endswith("\n"):
-            added = "\n" + added
-        return text + (added.replace("\n", "\r\n") if "\r\n" in text else added)
+        if not any(unlisted.values()):
+            return text
+        end = "\r\n" if "\r\n" in text else "\n"
+        # A list of the pieces would take more than twice the memory.
+        listed = bytearray((text if text.endswith("\n") else text + end).encode())
+        for array, key in _IDENTITY.items():
+            for identity in sorted(digests := unlisted[array]):
+                table = f'\n[[{array}]]\n{key} = "{identity}"\ndigest = "{digests[identity]}"\n'
+                listed += table.replace("\n", end).encode()
+        return listed.decode()
 
     def _update_authored(self, unlisted: dict[str, dict[str, str]]) -> str:
         """Update the author's entries in place, and take what is now listed out of `unlisted`."""

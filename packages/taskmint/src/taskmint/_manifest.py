@@ -23,10 +23,10 @@ IgnoreRules = tuple[tuple[str, bytes], ...]
 
 
 class Listing:
-    """Collects the tasks for the manifest."""
+    """Collects the tasks for the manifest. `is_partial` says that earlier ones may be kept."""
 
-    def __init__(self, template: Template) -> None:
-        self._template = template
+    def __init__(self, template: Template, is_partial: bool) -> None:
+        self._template, self._is_partial = template, is_partial
         self._digests: dict[str, str] = {}
         self._added, self._names = set[str](), set[str]()
         self._needs_names = bool(template.manifest) or template.keeps_names
@@ -43,7 +43,7 @@ class Listing:
         return self._recipe(entry).digest(entry.digests) if is_listed else ""
 
     def add(self, name: str, harbor_name: str, digest: str) -> None:
-        if self._needs_names:
+        if self._needs_names and self._is_partial:
             self._added.add(name)
             self._names.add(harbor_name)
         if digest:
@@ -72,7 +72,7 @@ class Listing:
             self.add(name, harbor_name, self.digest_of(entry, harbor_name))
 
     def dataset_files(self) -> Iterator[File]:
-        """The files that go beside the tasks, with the manifest filled in."""
+        """The files that go beside the tasks, with the manifest filled in. Ask only once."""
         files, manifest = self._template.dataset_files, self._template.manifest
         for file in files.values():
             if file.path == MANIFEST_FILE and manifest and self._digests:
@@ -80,6 +80,7 @@ class Listing:
                 if metric := files.get(METRIC_FILE):
                     listed[METRIC_FILE] = f"sha256:{sha256(metric.read()).hexdigest()}"
                 file = file._replace(content=manifest.listing(self._digests, listed).encode())
+                self._digests.clear()  # The commit can use the memory.
             yield file
 
     def _name_in(self, entry: Entry) -> str | None:

@@ -31,7 +31,8 @@ def render_dataset(
         output, POLICY, dry_run=dry_run, force=force, jobs=jobs, timeout=timeout, progress=progress
     ) as out:
         template = recipe.load_template(out.umask)
-        keys, listing, differ = Keys(template, reader, out), Listing(template), Differ(out)
+        keys, listing = Keys(template, reader, out), Listing(template, reader.is_partial)
+        differ = Differ(out)
         through = differ if diff else out
         tasks = Tasks(template, keys, listing, out, through, force)
         is_up_to_date = not problems and tasks.reuse_all()

@@ -14,7 +14,7 @@ def puzzles() -> Iterator[dict[str, object]]:
     for part in taskmint.rows(HERE / "data/parts.csv"):
         parts[part["puzzle"]].append(part)
     for puzzle in taskmint.rows(HERE / "data/puzzles.jsonl"):
-        yield puzzle | {"parts": parts[puzzle["task_id"]]}
+        yield puzzle | {"parts": parts.pop(puzzle["task_id"], [])}
 
 
 dataset = taskmint.Dataset(HERE / "task-template", rows=puzzles)

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
@@ -31,8 +31,8 @@ _PATHS_PER_SWAP = 2  # The checks around one swap take about as long as writing 
 
 @attrs.frozen
 class _Swapped:
-    stamps: dict[str, bytes] = attrs.Factory(dict)
-    """The new ones, by name."""
+    versions: dict[str, Version] = attrs.Factory(dict)
+    """Those that were put in place, by name, with their new stamps."""
     not_atomic: list[str] = attrs.Factory(list)
 
 
@@ -55,7 +55,7 @@ def commit(
         swaps = _make_durable(swaps, area, inventory)
     with deferred(signal.SIGINT), deferred(signal.SIGTERM):
         swapped = _swap_all(swaps, area, inventory, pool, reporter) if swaps else _Swapped()
-        _write_record(plan, key, swapped.stamps, area.state, inventory)
+        _write_record(plan, key, swapped.versions, area.state, inventory)
     return swapped.not_atomic
 
 
@@ -93,8 +93,11 @@ def _swap_all(
         placed = [Placed(c.name, c.version, c.part) for c in wave if c.version]
         arguments = (placed, old_parts, state.settings.litter)
         settling.append(pool.feed(settle, *arguments, is_large=len(waves) > 1))
-    for settled in (result() for result in settling):
-        swapped.stamps.update(settled.stamps)
+    for wave, result in zip(waves, settling, strict=True):
+        settled = result()
+        in_place = [(change.name, change.version) for change in wave if change.version]
+        for (name, (shape, digests, _)), stamps in zip(in_place, settled.stamps, strict=True):
+            swapped.versions[name] = Version(shape, digests, stamps)
         area.clean_up.save(settled.edited)
     area.clean_up.all_checked()
     calls.flush(state.root, ["."])
@@ -121,19 +124,25 @@ def _old_part(change: Change, steps: Steps, inventory: Inventory) -> OldPart:
 
 
 def _write_record(
-    plan: Plan, key: str, stamps: Mapping[str, bytes], state: StateFolder, inventory: Inventory
+    plan: Plan, key: str, versions: dict[str, Version], state: StateFolder, inventory: Inventory
 ) -> None:
-    versions, owners = dict(inventory.recorded), dict(inventory.recorded_owners)
+    """`versions` has those that were swapped in. The others are added to it."""
+    other_owners = {}
     for change in plan.changes:
-        if version := change.version:
-            name, new_stamps = change.name, stamps.get(change.name, version.stamps)
-            versions[name] = Version(version.shape, version.digests, new_stamps)
-            owners[name] = inventory.owner
-            if change.action is Action.NONE:
-                owners[name] = inventory.owner_of(name, change.found_version)
-    keys = {**plan.wanted, **{name: inventory.record.keys.get(name, "") for name in plan.kept}}
-    recorded = [(name, versions[name]) for name in keys if name in versions]
-    state.write(RECORD, Record(recorded, [owners[name] for name, _ in recorded], keys, key))
+        if change.action is Action.NONE and change.version:
+            versions[change.name] = change.version
+            other_owners[change.name] = inventory.owner_of(change.name, change.found_version)
+    of_kept = {name: inventory.record.keys.get(name, "") for name in plan.kept}
+    keys = {**plan.wanted, **of_kept} if of_kept else plan.wanted
+    recorded, owners = [], []
+    for name in keys:
+        if version := versions.get(name):
+            recorded.append((name, version))
+            owners.append(other_owners.get(name, inventory.owner))
+        elif version := inventory.recorded.get(name):
+            recorded.append((name, version))
+            owners.append(inventory.recorded_owners[name])
+    state.write(RECORD, Record(recorded, owners, keys, key))
     # Kept entries were not looked at, so which version they are is still an open question.
     if (unsettled := _journal_of(plan.kept, inventory)).versions:
         state.write(JOURNAL, unsettled)

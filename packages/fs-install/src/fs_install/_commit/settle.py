@@ -21,7 +21,8 @@ class Placed(NamedTuple):
 
 
 class Settled(NamedTuple):
-    stamps: dict[str, bytes]
+    stamps: list[bytes]
+    """Those of each placed entry, in order."""
     edited: list[OldPart]
 
 
@@ -34,4 +35,4 @@ def settle(
         edited = [edited for old in old_parts for edited in deleter.edits_in(old)]
         # Stamps come second, since a file that both versions share is changed by losing a name.
         now = clock_after(root, clock(root))
-        return Settled({new.name: restamped(root, *new, litter, now) for new in placed}, edited)
+        return Settled([restamped(root, *new, litter, now) for new in placed], edited)
