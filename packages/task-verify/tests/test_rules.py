@@ -8,6 +8,7 @@ import pytest
 
 from task_verify import VerifyError, verify
 from task_verify import _judge as judge
+from task_verify._candidates import Candidate
 from task_verify._messages import Trial
 from task_verify._needs.task import needs_of
 from task_verify._snapshot import content_of
@@ -121,6 +122,15 @@ def test_content_follows_a_link_that_stands_for_a_part(tmp_path):
     assert content_of(str(task)) == before
     (shared / "task.toml").write_text("#")
     assert content_of(str(task)) != before
+
+
+def test_a_pass_is_not_remembered_after_an_edit_that_keeps_size_and_time(tmp_path):
+    candidate, file = Candidate.read(written(tmp_path, {"data": "a"})), tmp_path / "data"
+    assert candidate.can_be_remembered()
+    before = file.stat()
+    file.write_text("b")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert not candidate.can_be_remembered()
 
 
 def test_choosing_tasks(tmp_path):

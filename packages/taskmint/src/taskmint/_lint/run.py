@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from fs_install import Progress
-from task_render import ParameterizedError, Problems, Row
+from task_render import File, ParameterizedError, Problems, Row
 from taskmint._lint.ignore_files import ignore_findings
 from taskmint._lint.instructions import instruction_findings
 from taskmint._lint.layout import missing_environment, missing_files
-from taskmint._lint.rewards import reward_findings
+from taskmint._lint.rewards import names_reward, reward_findings
 from taskmint._lint.scripts import script_findings
 from taskmint._lint.task import Finding, RenderedTask
 from taskmint._recipe import Recipe
@@ -48,6 +49,7 @@ def _installed_harbor() -> "Harbor | None":
 def _checked_rows(recipe: Recipe, harbor: "Harbor | None", warnings: Problems) -> Iterator[Row]:
     """Those that can be rendered. The errors go to the recipe's problems."""
     template, errors, names = recipe.load_template(), recipe.problems, set[str | None]()
+    has_reward = lru_cache(maxsize=256)(names_reward)  # For this run only: files may be edited.
 
     def tell(findings: list[Finding], row: Row | None = None) -> None:
         for problems, is_error in ((errors, True), (warnings, False)):
@@ -64,7 +66,7 @@ def _checked_rows(recipe: Recipe, harbor: "Harbor | None", warnings: Problems) -
                 errors.add(ParameterizedError(*template.forgotten_marks(row)))
             names.add(task.name)
             errors.add(ParameterizedError(*template.unnamed_leaks(row)), row)
-            tell(_findings(task, harbor), row)
+            tell(_findings(task, harbor, has_reward), row)
         except ParameterizedError as error:
             errors.add(error, row)
     if harbor:
@@ -73,7 +75,9 @@ def _checked_rows(recipe: Recipe, harbor: "Harbor | None", warnings: Problems) -
         tell(harbor.manifest_findings(template, names if is_complete else None))
 
 
-def _findings(task: RenderedTask, harbor: "Harbor | None") -> list[Finding]:
+def _findings(
+    task: RenderedTask, harbor: "Harbor | None", has_reward: Callable[[File], bool]
+) -> list[Finding]:
     own = [
         *ignore_findings(task),
         *missing_environment(task),
@@ -81,6 +85,6 @@ def _findings(task: RenderedTask, harbor: "Harbor | None") -> list[Finding]:
         *script_findings(task),
     ]
     faulty = {finding.path for finding in own if finding.is_error}
-    own += [finding for finding in reward_findings(task) if finding.path not in faulty]
+    own += [finding for finding in reward_findings(task, has_reward) if finding.path not in faulty]
     layout = harbor.findings(task) if harbor else missing_files(task)
     return own + [f for f in layout if not (f.is_error and f.path in faulty)]
