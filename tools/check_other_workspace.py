@@ -58,4 +58,4 @@ def test_it_builds_the_wheel_of_the_installer(workspace):
 def test_it_fetches_no_test_tools_harbor_or_wheelhouse(workspace):
     external = Path(bazel(workspace, "info", "output_base"), "external")
     fetched = {path.name for path in external.glob("taskmint_*")}
-    assert fetched == {"taskmint_py314", "taskmint_pypi"}
+    assert fetched == {"taskmint_py315", "taskmint_pypi"}

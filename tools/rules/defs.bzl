@@ -1,6 +1,6 @@
 """Small Python rules. They use no toolchain resolution, so Bazel fetches nothing for them."""
 
-load(":versions.bzl", "ENVIRONMENTS", "PYTHONS")
+load(":versions.bzl", "ENVIRONMENTS", "PYTHON")
 
 PyLibInfo = provider("Transitive files and import roots.", fields = ["files", "imports"])
 InterpreterInfo = provider("A pinned interpreter.", fields = ["executable", "stamp", "version"])
@@ -72,7 +72,7 @@ _EXECUTABLE_ATTRS = {
     "command": attr.string_list(doc = "Shell words that follow `python -m`. Without these or `main`, it is plain `python`."),
     "deps": attr.label_list(providers = [PyLibInfo], cfg = _select_python),
     "main": attr.label(doc = "A script to run.", allow_single_file = [".py"]),
-    "python": attr.string(default = PYTHONS[0], values = ENVIRONMENTS),
+    "python": attr.string(default = PYTHON, values = ENVIRONMENTS),
     "srcs": attr.label_list(allow_files = True),
     "_interpreter": attr.label(default = "@taskmint_pypi//:_interpreter", cfg = _select_python),
     "_launcher": attr.label(default = ":launcher.sh.tpl", allow_single_file = True),
@@ -107,33 +107,32 @@ py_wheel = rule(
     },
 )
 
-def pytest_test(name, srcs, deps = [], data = [], pythons = PYTHONS, size = "medium", not_with_lowest = None, **kwargs):
-    """One pytest target per interpreter, and a suite called `name` that runs them all.
+def pytest_test(name, srcs, deps = [], data = [], environments = [PYTHON], size = "medium", not_with_lowest = None, **kwargs):
+    """One pytest target per environment, and a suite called `name` that runs them all.
 
     Args:
       name: the suite.
       srcs: the test files, in this package.
       deps: libraries that they may import.
       data: other files that they read.
-      pythons: the interpreters.
+      environments: some of ENVIRONMENTS.
       size: Bazel's test size.
       not_with_lowest: part of the names of the tests that the `lowest` environment leaves out.
       **kwargs: passed to each test target.
     """
-    for python in pythons:
-        runnable = [src for src in srcs if python == "py314" or not src.endswith("test_tstrings.py")]
+    for python in environments:
         chosen = ["-k", "'not %s'" % not_with_lowest] if python == "lowest" and not_with_lowest else []
         py_test(
             name = "%s_%s" % (name, python),
-            srcs = runnable + data + ["//:pyproject.toml"],
+            srcs = srcs + data + ["//:pyproject.toml"],
             deps = deps + ["@taskmint_pypi//:pytest"],
             python = python,
             command = ["pytest", "-c", "pyproject.toml", "-p", "no:cacheprovider", '--junitxml="$XML_OUTPUT_FILE"'] + chosen +
-                      [native.package_name() + "/" + src for src in runnable],
+                      [native.package_name() + "/" + src for src in srcs],
             size = size,
             **kwargs
         )
-    native.test_suite(name = name, tests = ["%s_%s" % (name, python) for python in pythons], tags = kwargs.get("tags", []))
+    native.test_suite(name = name, tests = ["%s_%s" % (name, python) for python in environments], tags = kwargs.get("tags", []))
 
 def ruff_test(name):
     """Checks the style and the format of every Python file in this package.
@@ -184,7 +183,7 @@ def py_package(name, used_by, deps = [], test_deps = [], type_deps = [], own_tes
         srcs = native.glob(["tests/test_*.py"], exclude = own_tests),
         data = helpers,
         not_with_lowest = not_with_lowest,
-        pythons = ENVIRONMENTS,
+        environments = ENVIRONMENTS,
         deps = [name] + test_deps,
     )
     py_test(

@@ -1,6 +1,6 @@
 """External repositories: interpreters from the toolchain, wheels from the lock files."""
 
-load(":versions.bzl", "PYTHONS")
+load(":versions.bzl", "PYTHON")
 
 def _run(ctx, args, **kwargs):
     result = ctx.execute(args, timeout = 1200, **kwargs)
@@ -21,7 +21,7 @@ def _python_env(ctx):
     ctx.watch(ctx.attr.lock)
     ctx.watch(ctx.attr._generator)
 
-    python = toolchain.get_child(ctx.attr.env, "bin", "python").realpath
+    python = toolchain.get_child(PYTHON, "bin", "python").realpath
     ctx.symlink(python, "python")
     uv = toolchain.get_child("bazel", "bin", "uv")
     _run(ctx, [uv, "pip", "install", "--python", python, "--target", "site", "--link-mode=copy", "--require-hashes", "--no-deps", "--only-binary=:all:", "-r", ctx.path(ctx.attr.lock)])
@@ -30,7 +30,6 @@ def _python_env(ctx):
 python_env = repository_rule(
     implementation = _python_env,
     attrs = {
-        "env": attr.string(mandatory = True),
         "lock": attr.label(mandatory = True),
         "_generator": attr.label(default = "//tools/rules:gen_build.py"),
     },
@@ -50,7 +49,7 @@ wheelhouse = repository_rule(
     attrs = {
         "names": attr.string_list(),
         "_lock": attr.label(default = "//tools:requirements.lock"),
-        "_python": attr.label(default = "@taskmint_py311_dev//:python"),
+        "_python": attr.label(default = "@taskmint_%s_dev//:python" % PYTHON),
     },
 )
 
@@ -62,8 +61,8 @@ def _pypi_hub(ctx):
     aliases = []
     for name in (names("requirements.lock") | lowest).keys() + ["_interpreter"]:
         is_for_tests = name != "_interpreter" and name not in runtime
-        repos = {env: env + "_dev" if is_for_tests else env for env in PYTHONS}
-        repos["lowest"] = "lowest" if name in lowest else repos[PYTHONS[-1]]
+        latest = PYTHON + "_dev" if is_for_tests else PYTHON
+        repos = {PYTHON: latest, "lowest": "lowest" if name in lowest else latest}
         choices = {str(Label(":" + env)): "@taskmint_%s//:%s" % (repo, name) for env, repo in repos.items()}
         aliases.append('alias(name = %r, actual = select(%r), visibility = ["//visibility:public"])' % (name, choices))
     ctx.file("BUILD.bazel", "\n".join(aliases))
@@ -84,14 +83,13 @@ no_coverage_tools = repository_rule(implementation = _no_coverage_tools)
 # buildifier: disable=unnamed-macro
 def taskmint_repositories():
     """Declares the `@taskmint_*` repositories. Bazel fetches each only once a target needs it."""
-    for env in PYTHONS:
-        python_env(name = "taskmint_" + env, env = env, lock = Label("//tools:runtime.lock"))
-        python_env(name = "taskmint_%s_dev" % env, env = env, lock = Label("//tools:requirements.lock"))
-    python_env(name = "taskmint_lowest", env = PYTHONS[-1], lock = Label("//tools:lowest.lock"))
+    python_env(name = "taskmint_" + PYTHON, lock = Label("//tools:runtime.lock"))
+    python_env(name = "taskmint_%s_dev" % PYTHON, lock = Label("//tools:requirements.lock"))
+    python_env(name = "taskmint_lowest", lock = Label("//tools:lowest.lock"))
     pypi_hub(name = "taskmint_pypi")
 
-    # Harbor needs a newer Python than we do and a hundred packages, so it is locked apart.
-    python_env(name = "taskmint_harbor", env = "py314", lock = Label("//tools:harbor.lock"))
+    # Harbor needs a hundred packages, so it is locked apart.
+    python_env(name = "taskmint_harbor", lock = Label("//tools:harbor.lock"))
     wheelhouse(
         name = "taskmint_wheelhouse",
         names = ["attrs", "filelock", "hatchling", "jinja2", "pathspec", "pyyaml", "tomlkit", "tqdm", "webencodings", "xopen"],

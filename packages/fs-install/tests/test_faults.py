@@ -67,7 +67,7 @@ def install_with(out, can_exchange, at_operation, progress=None):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         install(out, entries(NEW), progress=progress)
-    except (InstallError, KeyboardInterrupt):
+    except InstallError, KeyboardInterrupt:
         return REFUSED
     return NOT_REACHED if next(counter) <= max(at_operation) else 0
 

@@ -61,7 +61,7 @@ def set_acl(folder, kind, *items):
     acl = b"\2\0\0\0" + b"".join(struct.pack("<HHi", *item) for item in items)
     try:
         os.setxattr(folder, f"system.posix_acl_{kind}", acl)
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         pytest.skip("no ACLs here")
 
 

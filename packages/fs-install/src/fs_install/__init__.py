@@ -2,21 +2,49 @@
 without destroying anything that the installer did not write.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 # A worker process needs only a few light modules of this package, and its start-up is a good part
-# of a re-install. So the public names are imported when the first of them is used.
-if TYPE_CHECKING:
-    from fs_install._public import *  # noqa: F403
-else:
+# of a re-install.
+lazy from fs_install._create import create
+lazy from fs_install._entry import Content, Entry, Layout
+lazy from fs_install._errors import (
+    Conflict,
+    ConflictError,
+    InstallError,
+    LockTimeoutError,
+    NewerRecordError,
+)
+lazy from fs_install._install import install, plan
+lazy from fs_install._installed import Installed
+lazy from fs_install._mirror import mirror
+lazy from fs_install._policy import Policy
+lazy from fs_install._reading import copy_entry
+lazy from fs_install._record.stamps import stamp_of_input
+lazy from fs_install._report import Progress, Report
+lazy from fs_install._system.permissions import umask
+lazy from fs_install._transaction import Transaction, transaction
+lazy from fs_install._within import is_within
 
-    def __getattr__(name: str) -> object:
-        public = import_module("fs_install._public")
-        if name != "__all__" and name not in public.__all__:
-            raise AttributeError(f"module 'fs_install' has no attribute {name!r}")
-        globals()[name] = getattr(public, name)
-        return globals()[name]
-
-    def __dir__() -> list[str]:
-        return list(import_module("fs_install._public").__all__)
+__all__ = [
+    "Conflict",
+    "ConflictError",
+    "Content",
+    "Entry",
+    "InstallError",
+    "Installed",
+    "Layout",
+    "LockTimeoutError",
+    "NewerRecordError",
+    "Policy",
+    "Progress",
+    "Report",
+    "Transaction",
+    "copy_entry",
+    "create",
+    "install",
+    "is_within",
+    "mirror",
+    "plan",
+    "stamp_of_input",
+    "transaction",
+    "umask",
+]

@@ -25,8 +25,9 @@ from fs_install._record.shape import (
     is_safe_name,
 )
 from fs_install._stage.scan import LARGEST_HELD_FILE, read_file
+lazy from fs_install._stage.original import read
 
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 
 @attrs.frozen
@@ -84,7 +85,7 @@ class Layout:
         return _file_paths(self.shape)
 
     @staticmethod
-    def folder(paths: Iterable[tuple[str, int]]) -> "Layout":
+    def folder(paths: Iterable[tuple[str, int]]) -> Layout:
         """A folder of `(relative path, mode)`. A mode with `stat.S_IFDIR` marks a folder.
 
         One with `stat.S_IFLNK` marks a link, whose content is its target. The path `""` is
@@ -198,7 +199,7 @@ class Entry:
         return cls.from_layout(name, Layout.folder(paths), contents, key)
 
     @classmethod
-    def from_path(cls, path: StrPath, name: str | None = None) -> "Entry":
+    def from_path(cls, path: StrPath, name: str | None = None) -> Entry:
         """A copy of the file or folder that `path` leads to. Links inside it stay links."""
         top = os.path.abspath(path)
         name = os.path.basename(top) if name is None else name
@@ -243,8 +244,6 @@ def checked_entries(entries: Iterable[Entry]) -> Iterable[Entry]:
 
 def copy_of(path: str, name: str) -> Entry:
     """Follows no link, not even `path` itself."""
-    from fs_install._stage.original import read
-
     with failing_as_install_error(path):
         nodes, _, contents = read(path, {})
     return Entry.from_layout(name, Layout(nodes), [Content(*c) for c in contents])

@@ -8,7 +8,7 @@ from fs_install._policy import Policy
 from fs_install._report import Progress, Report
 from fs_install._transaction import DEFAULT_POLICY, Transaction, transaction
 
-Entries = Iterable[Entry] | Callable[[Installed], Iterable[Entry]]
+type Entries = Iterable[Entry] | Callable[[Installed], Iterable[Entry]]
 
 
 def install(

@@ -79,7 +79,7 @@ class FilesOnDisk(Sequence[Content]):
     ) -> None:
         self._path, self._layout, self._digests, self._others = path, layout, digests, others or {}
 
-    def but(self, others: Mapping[int, Content]) -> "FilesOnDisk":
+    def but(self, others: Mapping[int, Content]) -> FilesOnDisk:
         """With `others` in place of the files at those indexes."""
         return FilesOnDisk(self._path, self._layout, self._digests, others)
 

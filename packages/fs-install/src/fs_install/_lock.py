@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+lazy import filelock
+
 from fs_install._errors import InstallError, LockTimeoutError, failing_as_install_error
 from fs_install._record.paths import STATE_FOLDER
 from fs_install._report import Reporter
@@ -77,8 +79,6 @@ class Turn:
                 os.rmdir(self._folder)
 
     def _lock_sibling(self, stack: ExitStack) -> None:
-        import filelock
-
         parent, name = os.path.split(self._folder)
         path = os.path.join(parent, f".{name}.lock")
         try:

@@ -13,6 +13,7 @@ from fs_install._policy import Policy
 from fs_install._report import Progress, Report, Reporter
 from fs_install._transaction import transaction
 from fs_install._within import is_within
+lazy from fs_install._source import has_record
 
 _NOTHING_FOREIGN = Policy(claim=lambda _: True)
 
@@ -33,8 +34,6 @@ def mirror(
     By default all that no install wrote, and that `source` lacks, is a conflict. The other keywords
     are those of `transaction`.
     """
-    from fs_install._source import has_record
-
     source, folder = _checked_paths(os.fsdecode(source), os.fsdecode(folder))
     mode = os.stat(source).st_mode & 0o777 | stat.S_IRWXU  # It may be all that hides the files.
     writing = transaction(

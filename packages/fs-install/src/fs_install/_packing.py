@@ -13,7 +13,7 @@ from fs_install._overlay import Overlay
 from fs_install._record.shape import Shape
 from fs_install._record.stamps import signature
 
-File = tuple[str, int, bytes | Path | None]
+type File = tuple[str, int, bytes | Path | None]
 """A path in the entry, its permission bits, and its bytes, a file to copy, or None for a folder."""
 _FILES_EXAMPLE = 'write [("a.txt", 0o644, b"text")]'
 _SMALL_BYTES = 4_096
@@ -40,7 +40,7 @@ class Packer:
             raise wrong_type(f"the files of {name!r}", "a list", files, _FILES_EXAMPLE)
         try:
             paths = tuple([(path, mode, source is None) for path, mode, source in files])
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             message = f"each file of {name!r} must be (path, mode, content); {_FILES_EXAMPLE}"
             raise TypeError(message) from None
         layout = _layout(paths, self._umask)

@@ -3,6 +3,7 @@
 import os
 import stat
 from pathlib import Path
+lazy import shutil
 
 from fs_install._entry import StrPath, checked_name
 from fs_install._errors import InstallError, failing_as_install_error
@@ -28,8 +29,6 @@ def copy_entry(
 
 def _copy(source: str, target: str) -> None:
     """Copy a file, link or folder to a new path, following no link."""
-    import shutil
-
     if stat.S_ISDIR(os.lstat(source).st_mode):
         shutil.copytree(source, target, symlinks=True)
     else:

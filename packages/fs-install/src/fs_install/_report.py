@@ -7,7 +7,7 @@ from typing import Literal
 
 import attrs
 
-Phase = Literal["waiting", "staging", "flushing", "swapping"]
+type Phase = Literal["waiting", "staging", "flushing", "swapping"]
 _SECONDS_BETWEEN_UPDATES = 0.05
 
 

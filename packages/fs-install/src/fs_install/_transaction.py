@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import attrs
 
@@ -29,9 +28,7 @@ from fs_install._stage.stager import Stager
 from fs_install._system.calls import kind_of
 from fs_install._system.permissions import umask
 from fs_install._system.pool import Pool
-
-if TYPE_CHECKING:
-    from fs_install._source import SourceFolder
+lazy from fs_install._source import SourceFolder
 
 DEFAULT_POLICY = Policy()
 _STUCK = "belongs to another user, who must first share it with you (chgrp -R, chmod -R g+w)"
@@ -48,7 +45,7 @@ def transaction(
     timeout: float | None = None,
     progress: Callable[[Progress], object] | None = None,
     mode: int = 0o777,
-) -> Iterator["Transaction"]:
+) -> Iterator[Transaction]:
     """Lock `folder` for one install. Nothing in it changes unless the block calls `commit`.
 
     `force` discards what would otherwise raise `ConflictError`. `jobs` is the number of worker
@@ -194,8 +191,6 @@ class Transaction:
 
     def _add_copies(self, folder: str) -> None:
         """Want a copy of each entry of `folder`. `mirror` has checked and locked that."""
-        from fs_install._source import SourceFolder
-
         inventory, to_read = self._inventory, []
         self._source = source = SourceFolder(folder, inventory, self._pool, self.umask)
         for name in source.names:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 import attrs
+lazy import pathspec
 
 from harbor_names._errors import NamingError
 from harbor_names._layout import is_litter
@@ -67,8 +68,6 @@ class DigestRecipe:
 
 @lru_cache(maxsize=64)
 def _rules(path: str, text: str) -> Any:
-    import pathspec
-
     try:
         # The two classes differ on negated patterns, and Harbor uses one for each kind of file.
         if path == _GITIGNORE:

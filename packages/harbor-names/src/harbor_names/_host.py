@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-Keys = tuple[str | int, ...]
+type Keys = tuple[str | int, ...]
 
 _WHOLE_VALUE = r"\A\$\{[^}:]+(?=(?::-.*)?\}\Z)"
 _IN_A_HEADER = r"\$\{\w*"

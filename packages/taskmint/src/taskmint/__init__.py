@@ -1,10 +1,7 @@
 """Turn one template folder and a table of rows into a Harbor dataset."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from fs_install import Conflict, ConflictError, InstallError, Progress
-from harbor_names import (
+lazy from fs_install import Conflict, ConflictError, InstallError, Progress
+lazy from harbor_names import (
     DATASET_FILES,
     MAX_TASK_ID_BYTES,
     RECORD_FILES,
@@ -13,7 +10,7 @@ from harbor_names import (
     is_harbor_name,
     is_record_file,
 )
-from task_render import (
+lazy from task_render import (
     SKIPPED_FILES,
     TEMPLATE_MARKER,
     ParameterizedError,
@@ -22,27 +19,17 @@ from task_render import (
     render_text,
     rendered_name,
 )
-from taskmint._dataset import Dataset, render, rows
-from taskmint._gym import (
+lazy from task_verify import Failure, VerifyError, VerifyProgress, VerifyReport, verify
+lazy from taskmint._dataset import Dataset, render, rows
+lazy from taskmint._gym import (
     TaskRow,
     read_rows,
     render_template_folder,
     rendered_task_toml,
     task_name_for,
 )
-from taskmint._report import LintReport, Report
-from templating import DatasetField, TemplateValue, dataset_field, has_fields, parse, resolve
-
-if TYPE_CHECKING:
-    from task_verify import Failure, VerifyError, VerifyProgress, VerifyReport, verify
-else:
-
-    def __getattr__(name: str) -> object:
-        """The names of `verify` are imported at their first use, so that a render starts sooner."""
-        if name not in __all__:
-            raise AttributeError(f"module 'taskmint' has no attribute {name!r}")
-        return getattr(import_module("task_verify"), name)
-
+lazy from taskmint._report import LintReport, Report
+lazy from templating import DatasetField, TemplateValue, dataset_field, has_fields, parse, resolve
 
 __version__ = "0.2.0"
 

@@ -20,9 +20,11 @@ from taskmint._recipe import Recipe, row_format
 from taskmint._render import render_dataset
 from taskmint._report import LintReport, OnProgress, Report
 from templating import TemplateValue
+lazy from taskmint._cli.adapter import run_adapter
+lazy from taskmint._lint import lint as lint_dataset
 
-TaskIds = str | int | Iterable[str | int]
-Names = str | Iterable[str]
+type TaskIds = str | int | Iterable[str | int]
+type Names = str | Iterable[str]
 
 
 def _path(path: StrPath) -> str:
@@ -111,9 +113,7 @@ class Dataset:
 
     def lint(self, *, progress: OnProgress | None = None) -> LintReport:
         """Everything that would stop a render, or make Harbor drop a task. It raises none of it."""
-        from taskmint._lint import lint
-
-        return lint(self._recipe, progress)
+        return lint_dataset(self._recipe, progress)
 
     def show(self, task_id: str | int) -> dict[str, bytes]:
         """The content of each of the task's files, by its path."""
@@ -125,8 +125,6 @@ class Dataset:
 
     def main(self, arguments: Sequence[str] | None = None) -> None:
         """Be an adapter's command line. Exits with the command's status, unless that is 0."""
-        from taskmint._cli.adapter import run_adapter
-
         run_adapter(self, arguments)
 
     def _recipe(self, **more: object) -> Recipe:

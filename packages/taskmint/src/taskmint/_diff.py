@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from fs_install import Content, Entry, InstallError, Report, Transaction
 from task_render import File, from_disk
+lazy from taskmint._line_diff import hunks
 
 _LARGEST_COMPARED = 4 << 20
 _NEEDS_QUOTES = re.compile(r'[\x00-\x1f"\\]| $')
@@ -71,8 +72,6 @@ def _layout_diff(before: dict[str, int], after: dict[str, int]) -> Iterator[str]
 
 
 def _content_diff(old: Entry | None, new: Entry) -> Iterator[str]:
-    from taskmint._line_diff import hunks
-
     before, after = _files(old), _files(new)
     for path in sorted(before.keys() | after.keys(), key=from_disk):
         was, becomes = before.get(path), after.get(path)

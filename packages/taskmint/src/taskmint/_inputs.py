@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, reduce
+lazy import fcntl
 
 from fs_install import Report
 from task_render import STANDARD_INPUT, Template, from_disk, refusal
@@ -68,8 +69,6 @@ def _trace(paths: Iterable[str]) -> tuple[list[str], set[str]]:
 def _standard_input() -> str:
     """A path that leads to the file on standard input, if that is a file."""
     if sys.platform == "darwin":  # There, /dev/stdin is no link to it.
-        import fcntl
-
         with suppress(OSError):
             return os.fsdecode(fcntl.fcntl(0, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
     return "/dev/stdin"

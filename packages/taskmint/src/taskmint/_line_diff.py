@@ -8,7 +8,7 @@ lot it may not be the shortest.
 from collections.abc import Iterator, Sequence
 from difflib import Match, SequenceMatcher
 
-Lines = tuple[str, ...]
+type Lines = tuple[str, ...]
 _MOST_LINES_FOR_DIFFLIB = 64
 # A long run is seldom shared by chance, so those go first. Shorter ones cut up what lies between.
 _RUN_LENGTHS = (32, 4, 1)

@@ -18,7 +18,7 @@ from harbor_names import (
 from task_render import File, Row, Template, from_disk, on_disk, refusal
 from taskmint._output import is_task_folder
 
-IgnoreRules = tuple[tuple[str, bytes], ...]
+type IgnoreRules = tuple[tuple[str, bytes], ...]
 """The path and content of each .gitignore and .harborignore of a task."""
 
 

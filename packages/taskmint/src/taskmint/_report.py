@@ -9,7 +9,7 @@ import attrs
 import fs_install
 from task_render import Problem, RowReader, from_disk
 
-OnProgress = Callable[[fs_install.Progress], object]
+type OnProgress = Callable[[fs_install.Progress], object]
 
 
 @attrs.frozen

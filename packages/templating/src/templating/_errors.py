@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+lazy import difflib
 
 _MOST_LISTED = 20
 
@@ -9,8 +10,6 @@ _MOST_LISTED = 20
 @lru_cache(maxsize=256)
 def did_you_mean(name: str, known: tuple[str, ...]) -> str:
     """A sentence that suggests the nearest of `known`, or nothing if none is near."""
-    import difflib
-
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
     return f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""

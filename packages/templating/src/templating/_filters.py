@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import NoReturn, Self
+lazy import html
 
 from templating._errors import NoTextError
 
@@ -84,8 +85,6 @@ def _shell(value: object) -> str:
 
 
 def _html(value: object) -> str:
-    import html
-
     return html.escape(as_text(value))
 
 

@@ -1,24 +1,14 @@
 """Template values: descriptions of text that may depend on a row."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from os import PathLike
-from typing import Any, Protocol, TypeAlias
+from string.templatelib import Interpolation, Template, convert
+from typing import Any, Protocol
 
 import attrs
 
 from templating._errors import MissingFieldError
-
-_T_STRING_TYPES: tuple[type[Any], ...]
-if sys.version_info >= (3, 14):
-    from string.templatelib import Template
-
-    _T_STRING_TYPES = (Template,)
-else:
-    _T_STRING_TYPES = ()
-
-_CONVERSIONS: Mapping[str, Callable[[object], str]] = {"r": repr, "s": str, "a": ascii}
 
 
 @attrs.frozen(weakref_slot=False)
@@ -33,16 +23,11 @@ class _InterlensField(Protocol):
     def name(self) -> str: ...
 
 
-class _TString(Protocol):
-    @property
-    def interpolations(self) -> tuple[object, ...]: ...
-
-
-TemplateValue: TypeAlias = (
+type TemplateValue = (
     DatasetField
     | _InterlensField
     | Callable[[dict[str, Any]], object]
-    | _TString
+    | Template
     | Sequence[object]
     | Mapping[str, object]
     | PathLike[str]
@@ -75,23 +60,21 @@ def resolve(value: Any, row: Mapping[str, Any]) -> Any:
         return value(row)
     if isinstance(value, (tuple, list)):
         return "".join([p if type(p) is str else str(resolve(p, row)) for p in value])
-    if isinstance(value, _T_STRING_TYPES):
+    if isinstance(value, Template):
         return "".join([p if isinstance(p, str) else _interpolate(p, row) for p in value])
     return value
 
 
-def _interpolate(interpolation: Any, row: Mapping[str, Any]) -> str:
+def _interpolate(interpolation: Interpolation[Any], row: Mapping[str, Any]) -> str:
     value = interpolation.value
     if _is_field(value.__class__):
         value = resolve(value, row)
-    if interpolation.conversion:
-        value = _CONVERSIONS[interpolation.conversion](value)
-    return format(value, interpolation.format_spec)
+    return format(convert(value, interpolation.conversion), interpolation.format_spec)
 
 
 def has_fields(value: Any) -> bool:
     """Whether `value` may depend on the row."""
-    if _is_field(value.__class__) or isinstance(value, _T_STRING_TYPES) or callable(value):
+    if _is_field(value.__class__) or isinstance(value, Template) or callable(value):
         return True
     return isinstance(value, (tuple, list)) and any(map(has_fields, value))
 

@@ -25,7 +25,7 @@ def link_unchanged(root: int, changes: Iterable[Change]) -> None:
                         _link(folder, suffix.rpartition("/")[2], root, change.staged + suffix)
                 finally:
                     os.close(folder)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             reason = "lost a file while it was being installed; try again"
             raise OSError(errno.ESTALE, reason, change.name) from None
 

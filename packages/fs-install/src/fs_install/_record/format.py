@@ -119,7 +119,7 @@ def decode(file: BinaryIO, settings: Settings, path: str) -> Record:
         if header["crc32"] != checksum:
             return Record()
         return _record(file, size, settings, header["format"])
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error:
         return Record()
 
 

@@ -47,7 +47,7 @@ class Inventory:
         self._surveys: dict[str, Callable[[], set[str]]] = {}
 
     @classmethod
-    def load(cls, state: StateFolder, pool: Pool, owner: str) -> "Inventory":
+    def load(cls, state: StateFolder, pool: Pool, owner: str) -> Inventory:
         """Read the record, and start comparing it with the disk while the caller makes entries."""
         if state.size_of(RECORD) >= _RECORD_BYTES_WORTH_WORKERS:
             pool.start_workers()

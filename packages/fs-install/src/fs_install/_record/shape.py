@@ -19,9 +19,9 @@ LINK = stat.S_IFLNK | 0o777
 """The whole mode of every link."""
 DIGEST_BYTES = 32
 
-Nodes = tuple[tuple[str, int], ...]
+type Nodes = tuple[tuple[str, int], ...]
 """`(suffix, st_mode)` of every node, parents first."""
-Outline = bytes
+type Outline = bytes
 """A shape without its names: for each node, its folder's place among the nodes, and its mode."""
 _OUTLINE_OF_NODE = Struct("=II")
 _UNSAFE_NAME = re.compile(r"/\.{0,2}(?:/|\Z)|\0")
@@ -38,7 +38,7 @@ class Shape(NamedTuple):
     """The last name in each suffix, joined by slashes. The first is empty."""
 
     @staticmethod
-    def of(nodes: Iterable[tuple[str, int]]) -> "Shape":
+    def of(nodes: Iterable[tuple[str, int]]) -> Shape:
         """Raises `ValueError` unless the nodes are one tree, all inside its entry."""
         suffixes, modes = zip(*nodes, strict=True)
         places = dict(zip(suffixes, count()))
@@ -88,7 +88,7 @@ class Shape(NamedTuple):
         """The number of nodes."""
         return len(self.outline) // _OUTLINE_OF_NODE.size
 
-    def masked(self, umask: int) -> "Shape":
+    def masked(self, umask: int) -> Shape:
         """As it is installed: folders follow the umask, and their owner can write to them."""
         outline = _masked(self.outline, umask)
         return self if outline == self.outline else Shape(outline, self.names)

@@ -2,19 +2,18 @@
 
 import copyreg
 from itertools import repeat
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from fs_install._record.shape import Shape, outlined
 from fs_install._record.stamps import NO_STAMP
 
-R = TypeVar("R", bound=tuple[object, ...])
-Tree = dict[str, tuple[int, bytes]]
+type Tree = dict[str, tuple[int, bytes]]
 """Suffix to `(st_mode, digest)`. The digest is empty for what is not a readable file or link."""
-Stamps = dict[str, int]
+type Stamps = dict[str, int]
 """By suffix."""
 
 
-def pickled_by_position(record: type[R]) -> type[R]:
+def pickled_by_position[R: tuple[object, ...]](record: type[R]) -> type[R]:
     """A named tuple then takes half the time to pickle."""
     copyreg.pickle(record, lambda instance: (record, tuple(instance)))
     return record
@@ -48,10 +47,10 @@ class Version(NamedTuple):
     def stamp_map(self) -> Stamps:
         return dict(zip(self.shape.suffixes, self.stamp_list(), strict=True))
 
-    def with_stamps(self, stamps: Stamps) -> "Version":
+    def with_stamps(self, stamps: Stamps) -> Version:
         shape = self.shape
         packed = shape.stamps.pack(*map(stamps.get, shape.suffixes, repeat(NO_STAMP)))
         return Version(shape, self.digests, packed)
 
-    def without_stamps(self) -> "Version":
+    def without_stamps(self) -> Version:
         return Version(self.shape, self.digests)

@@ -3,7 +3,7 @@
 import os
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
+lazy from concurrent.futures import Future, ThreadPoolExecutor
 
 from fs_install._record.paths import GITIGNORE, JOURNAL, RECORD, STAGING, STATE_FOLDER
 from fs_install._record.state import StateFolder
@@ -11,9 +11,6 @@ from fs_install._stage.clean_up import CleanUp
 from fs_install._system import calls
 from fs_install._system.delete import delete
 from fs_install._system.permissions import share_like_root
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
 
 # Each flush writes the same blocks of bookkeeping again, so many small ones only cost time.
 _SECONDS_BETWEEN_FLUSHES = 0.1
@@ -62,8 +59,6 @@ class StagingArea:
 
     def flush_early(self) -> None:
         """Let the disk work on what is staged while more is being written."""
-        from concurrent.futures import ThreadPoolExecutor
-
         self._flusher = self._flusher or ThreadPoolExecutor(1)
         is_idle = self._early_flush is None or self._early_flush.done()
         if is_idle and time.monotonic() >= self._next_flush:

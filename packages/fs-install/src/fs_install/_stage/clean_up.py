@@ -85,7 +85,7 @@ class CleanUp:
         if calls.kind_of(self._root, STAGING) == stat.S_IFDIR:
             try:
                 self._check_listed_parts()
-            except (OSError, ValueError, TypeError, AttributeError):  # Or the list is damaged.
+            except OSError, ValueError, TypeError, AttributeError:  # Or the list is damaged.
                 self._save_staging()
         delete(self._root, STAGING)
         if calls.kind_of(self._root, STAGING):

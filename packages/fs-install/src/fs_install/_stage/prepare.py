@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Sequence
 from enum import Enum, auto
 from stat import S_ISDIR
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from fs_install._record.litter import Litter
 from fs_install._record.version import Tree, Version, pickled_by_position
@@ -12,9 +12,7 @@ from fs_install._stage import decide
 from fs_install._stage.scan import scan
 from fs_install._stage.write import Source, write_file, write_tree
 from fs_install._system.permissions import is_ours_alone
-
-if TYPE_CHECKING:
-    from fs_install._stage.original import Original
+lazy from fs_install._stage.original import Original
 
 
 class OnDisk(Enum):
@@ -40,7 +38,7 @@ class Job(NamedTuple):
     owned: Sequence[Version]
     """Every version that an install may have left there, the recorded one first."""
     on_disk: OnDisk
-    original: "Original | None" = None
+    original: Original | None = None
     """What to read `wanted` and `sources` from, if they are not known yet."""
 
 

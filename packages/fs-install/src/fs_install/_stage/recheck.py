@@ -23,7 +23,7 @@ from fs_install._system import calls
 from fs_install._system.delete import delete
 
 _OUT_OF_REACH = {errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES, errno.ENAMETOOLONG}
-Facts = Sequence[tuple[int, bytes]]
+type Facts = Sequence[tuple[int, bytes]]
 """The mode and digest of each file or link that may be deleted."""
 
 

@@ -1,7 +1,6 @@
 """Gathers the entries that may need a change into batches, and has each batch prepared."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from fs_install._entry import Entry, sources_of
 from fs_install._errors import failing_as_install_error
@@ -13,9 +12,7 @@ from fs_install._stage.area import StagingArea
 from fs_install._stage.clock import clock
 from fs_install._stage.prepare import Change, Job, OnDisk, prepare
 from fs_install._system.pool import BYTES_PER_PATH, PATHS_PER_BATCH, Pool
-
-if TYPE_CHECKING:
-    from fs_install._stage.original import Original
+lazy from fs_install._stage.original import Original
 
 
 class Stager:
@@ -39,7 +36,7 @@ class Stager:
             job = self._job(entry.name, Version(shape, entry.digests), sources, current)
             self._add(job, shape.size + size // BYTES_PER_PATH)
 
-    def copy(self, name: str, original: "Original", weight: int) -> None:
+    def copy(self, name: str, original: Original, weight: int) -> None:
         """Whoever prepares its batch reads it too, so its bytes never pass through a pipe."""
         job = self._job(name, None, [], self._inventory.as_recorded(name))
         self._add(job._replace(original=original), weight)

@@ -11,7 +11,7 @@ from fs_install._record.stamps import NO_STAMP, signature
 from fs_install._record.version import Version
 from fs_install._system.calls import CHUNK_BYTES, CREATE, link_target
 
-Source = bytes | str
+type Source = bytes | str
 """A file's bytes or a link's target, or else the path of one to copy."""
 _CHANGED = "changed while it was being installed; try again"
 

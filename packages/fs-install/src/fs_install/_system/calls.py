@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, islice
 from typing import Any
+lazy import ctypes
 
 OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
@@ -37,10 +38,8 @@ _GET_FLAGS, _SET_FLAGS, _TOP_FOLDER = 0x80086601, 0x40086602, 0x20000
 def _c_function(name: str) -> Any:
     """None if this Python or its C library has no way to call it."""
     try:
-        import ctypes
-
         libc = ctypes.CDLL(None, use_errno=True)
-    except (ImportError, OSError):
+    except ImportError, OSError:
         return None
     number = sys.maxsize > 2**32 and _RENAMEAT2_NUMBERS.get(os.uname().machine)
     if name == "renameat2" and sys.platform == "linux" and number and not hasattr(libc, name):
@@ -52,8 +51,6 @@ def _call(name: str, path: str, *arguments: int | bytes) -> None:
     if (function := _c_function(name)) is None:
         raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS), path)
     if function(*arguments):
-        import ctypes
-
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), path)
 
 

@@ -9,10 +9,8 @@ import resource
 import threading
 from contextlib import suppress
 from itertools import groupby
-from typing import TYPE_CHECKING, Self
-
-if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
+from typing import Self
+lazy from concurrent.futures import ThreadPoolExecutor
 
 _ENOUGH_DESCRIPTORS = 2_048
 _THREADS = 8  # More waits at once gain little.
@@ -42,8 +40,6 @@ class Closer:
         self._gathered.append(descriptor)
         # Once Python is shutting down, it starts no thread, and all are closed at the end.
         if len(self._gathered) == _FILES_PER_SHARE and threading.main_thread().is_alive():
-            from concurrent.futures import ThreadPoolExecutor
-
             self._threads = self._threads or ThreadPoolExecutor(_THREADS)
             share, self._gathered = self._gathered, []
             self._threads.submit(_close_all, share)

@@ -18,7 +18,7 @@ def delete(parent: int, path: str, depth: int = 0) -> None:
     with suppress(OSError):
         try:
             os.unlink(path, dir_fd=parent)
-        except (IsADirectoryError, PermissionError):  # macOS gives the second for a folder.
+        except IsADirectoryError, PermissionError:  # macOS gives the second for a folder.
             mode = os.lstat(path, dir_fd=parent).st_mode
             if stat.S_ISDIR(mode) and depth < _DEEPEST:
                 with suppress(PermissionError):  # Another user's folder may go if it is empty.

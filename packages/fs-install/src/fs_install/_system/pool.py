@@ -4,14 +4,10 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
 
 from fs_install._errors import failing_as_install_error
+lazy from fs_install._system.worker import Worker
 
-if TYPE_CHECKING:
-    from fs_install._system.worker import Worker
-
-T = TypeVar("T")
 PATHS_PER_BATCH = 1_500
 """Work is weighed in paths written. An install of more than one batch is large."""
 BYTES_PER_PATH = 4_096
@@ -30,19 +26,19 @@ class Pool:
 
     def start_workers(self) -> None:
         while self._size > 1 and len(self._workers) < self._size:
-            from fs_install._system.worker import Worker
-
             with failing_as_install_error(self._folder):
                 self._workers.append(Worker(self._folder, self._root))
 
-    def submit(self, step: Callable[..., T], *arguments: object) -> Callable[[], T]:
+    def submit[T](self, step: Callable[..., T], *arguments: object) -> Callable[[], T]:
         """Start a step, in a worker if there is one. What comes back waits for its result."""
         if not self._workers:
             return self._run_here(step, arguments)
         self._workers.rotate()
         return self._workers[0].call(step, arguments)
 
-    def feed(self, step: Callable[..., T], *arguments: object, is_large: bool) -> Callable[[], T]:
+    def feed[T](
+        self, step: Callable[..., T], *arguments: object, is_large: bool
+    ) -> Callable[[], T]:
         """`submit` one batch of many, staying only as far ahead as keeps every worker busy."""
         if not is_large:  # A worker would first have to import the step.
             return self._run_here(step, arguments)
@@ -56,7 +52,9 @@ class Pool:
         while self._workers:
             self._workers.pop().stop()
 
-    def _run_here(self, step: Callable[..., T], arguments: tuple[object, ...]) -> Callable[[], T]:
+    def _run_here[T](
+        self, step: Callable[..., T], arguments: tuple[object, ...]
+    ) -> Callable[[], T]:
         with failing_as_install_error(self._folder):
             result = step(self._root, *arguments)
         return lambda: result
@@ -66,5 +64,4 @@ def _default_size() -> int:
     # In a frozen or embedded program, `sys.executable` is that program and not an interpreter.
     if not os.path.basename(sys.executable or "").lower().startswith("python"):
         return 1
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return min(cores, _MOST_WORKERS_BY_DEFAULT)
+    return min(os.process_cpu_count() or 1, _MOST_WORKERS_BY_DEFAULT)

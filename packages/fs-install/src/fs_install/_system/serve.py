@@ -10,7 +10,7 @@ from threading import Thread
 
 from fs_install._system.closer import allow_enough_descriptors
 
-Call = tuple[Callable[..., object], tuple[object, ...]]
+type Call = tuple[Callable[..., object], tuple[object, ...]]
 
 
 def _listen(calls: SimpleQueue[Call]) -> None:

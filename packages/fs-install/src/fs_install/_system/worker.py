@@ -87,7 +87,7 @@ class Worker:
     def _read_answer(self) -> None:
         try:
             answer = pickle.load(self._answers)
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             raise self._death() from None
         if isinstance(answer, Exception):
             with failing_as_install_error(self._folder):

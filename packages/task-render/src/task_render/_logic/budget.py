@@ -3,11 +3,10 @@
 import re
 import threading
 from collections.abc import Mapping, MappingView, Sequence
-from typing import Any, TypeGuard, TypeVar
+from typing import Any, TypeGuard
 
 from task_render._limits import MAX_EXPRESSION_BYTES, MAX_ROW_BYTES, RunawayError
 
-T = TypeVar("T")
 STEP = 256
 """What a call, an operator or a turn of a loop costs. So there can be about a million."""
 _ITEM = 32
@@ -48,14 +47,14 @@ def is_table(value: object) -> TypeGuard[Mapping[Any, Any]]:
     return not isinstance(value, _NO_TABLES) and isinstance(value, Mapping)
 
 
-def spend_on(value: T) -> T:
+def spend_on[T](value: T) -> T:
     _account.balance -= STEP + (len(value) if isinstance(value, str) else size_of(value))
     if _account.balance < 0:
         raise RunawayError
     return value
 
 
-def spend_on_looking_at(value: T) -> T:
+def spend_on_looking_at[T](value: T) -> T:
     """For what exists already. Searching it takes time, but far less than making it."""
     _account.balance -= len(value) // 64 if isinstance(value, (str, bytes, list)) else 0
     spend_on(None)

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from task_render._problems import ParameterizedError, Problem
+lazy from task_render._logic import jinja
 
 
 @attrs.frozen(slots=False)
@@ -24,8 +25,6 @@ class Expression:
     @cached_property
     def evaluate(self) -> Callable[[Mapping[str, Any]], object]:
         """Raises `ParameterizedError` if it is not Jinja."""
-        from task_render._logic import jinja
-
         try:
             return jinja.compiled(f"{{{{ {self.source}\n}}}}" if self.is_bare else self.source)
         except jinja.BadSyntaxError as error:

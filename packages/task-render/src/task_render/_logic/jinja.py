@@ -17,10 +17,10 @@ from task_render._logic import budget
 from task_render._logic.sandbox import Sandbox, metered, subject_index
 from templating import FILTERS, MissingFieldError, as_text, did_you_mean, is_empty
 
-Evaluate = Callable[[Mapping[str, Any]], object]
+type Evaluate = Callable[[Mapping[str, Any]], object]
 _ON_TEXT = ("trim", "upper", "lower", "title", "capitalize", "replace", "center", "indent")
 _FROM_OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
-_ABSENT = object()
+_ABSENT = sentinel("_ABSENT")
 
 
 class BadSyntaxError(Exception):
@@ -141,7 +141,7 @@ def compiled(source: object) -> Evaluate:
         return partial(_evaluate, _ENVIRONMENT.from_string(metered(tree)), names, around)
     except jinja2.TemplateSyntaxError as error:
         raise BadSyntaxError(f"{str(error.message).rstrip('.')}.", error.lineno) from None
-    except (RecursionError, SyntaxError, ValueError):  # Python's limits, on depth and digits.
+    except RecursionError, SyntaxError, ValueError:  # Python's limits, on depth and digits.
         raise BadSyntaxError("it is too deep or too long.", 1, "Split it into fields.") from None
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+lazy import pyarrow
+
 from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES, ROW_TOO_LARGE
 from task_render._problems import ParameterizedError, refusal
 from task_render._rows.arrow_values import Convert, column_values, converters
@@ -12,8 +14,6 @@ _BYTES_AT_ONCE = MAX_ROW_BYTES // 4
 
 
 def arrow_rows(batches: Iterator[Any], schema: Any, name: str) -> Iterator[object]:
-    import pyarrow
-
     if len(set(names := schema.names)) != len(names):
         raise refusal("two columns have the same name.", name, fix="Rename one of them.")
     done = 0
@@ -25,7 +25,7 @@ def arrow_rows(batches: Iterator[Any], schema: Any, name: str) -> Iterator[objec
                 yield dict(zip(names, row, strict=True))
     except _TooLargeError:
         raise refusal(ROW_TOO_LARGE, name, done + 1, LARGE_ROW_FIX) from None
-    except (ParameterizedError, MemoryError):
+    except ParameterizedError, MemoryError:
         raise
     except ImportError as error:
         message = f"a column can't be read: {error}."
@@ -49,7 +49,7 @@ def _rows(batch: Any, special: list[Convert | None]) -> Iterator[tuple[object, .
         raise _TooLargeError
     if is_one or size <= _BYTES_AT_ONCE:
         try:
-            columns = list(map(column_values, batch.columns, special))
+            columns = list(map(column_values, batch.columns, special, strict=True))
         except _BAD_VALUE:
             if is_one:
                 raise
@@ -62,8 +62,6 @@ def _rows(batch: Any, special: list[Convert | None]) -> Iterator[tuple[object, .
 
 def _size(array: Any) -> int:
     """Its bytes, where a dictionary's entry counts each time it is used."""
-    import pyarrow
-
     if isinstance(array, pyarrow.ChunkedArray):
         return sum(map(_size, array.chunks))
     if isinstance(array, pyarrow.ExtensionArray):

@@ -6,10 +6,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+lazy import pandas
+lazy import pyarrow
+lazy from pyarrow import types
+
 from task_render._rows.json_lines import decode
 from task_render._rows.values import duration_text, shortest
 
-Convert = Callable[[Any], object]
+type Convert = Callable[[Any], object]
 """Takes a scalar of Arrow that is not null."""
 _EXTENSION_NAME, _EXTENSION_DATA = b"ARROW:extension:name", b"ARROW:extension:metadata"
 
@@ -45,8 +49,6 @@ def _item_feature(feature: object) -> object:
 
 def _converter(field: Any, feature: object) -> Convert | None:
     """None if `to_pylist` is right as it is."""
-    from pyarrow import types
-
     kind, metadata = field.type, field.metadata or {}
     # An extension that no library has registered is left in the field's metadata.
     extension = getattr(kind, "extension_name", metadata.get(_EXTENSION_NAME, b"").decode())
@@ -94,8 +96,6 @@ def _json(scalar: Any) -> object:
 
 def _time(scalar: Any) -> str:
     """A timestamp or a time of day in nanoseconds, which Python's own types can't hold."""
-    import pyarrow
-
     micro, nano = divmod(scalar.value, 1000)
     is_timestamp = pyarrow.types.is_timestamp(scalar.type)
     kind = pyarrow.timestamp("us", scalar.type.tz) if is_timestamp else pyarrow.time64("us")
@@ -106,6 +106,4 @@ def _time(scalar: Any) -> str:
 
 
 def _period(frequency: str, ordinal: Any) -> object:
-    import pandas
-
     return pandas.Period(ordinal=ordinal.as_py(), freq=frequency)

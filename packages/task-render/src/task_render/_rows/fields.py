@@ -15,8 +15,8 @@ from templating import FieldError, MissingFieldError, Pattern, resolve
 
 _RESERVED_PREFIX = "_ng_"
 SOURCE_ID = "source_task_id"
-NO_ID = object()
-_FAILED = object()
+NO_ID = sentinel("NO_ID")
+_FAILED = sentinel("_FAILED")
 
 
 def refusal_at(at: Position, message: str, fix: str, cause: Hashable) -> ParameterizedError:

@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain
 from typing import IO, Any
 
+lazy from xopen import xopen
+
 from task_render._limits import LARGE_ROW_FIX, MAX_ROW_BYTES
 from task_render._problems import Problems, refusal
 from task_render._rows.formats import CSV, JSON, JSON_LINES, TSV, Format, starting_with
@@ -18,7 +20,7 @@ from task_render._rows.suffixes import format_of
 from task_render._rows.text import decoded_chunks
 
 STANDARD_INPUT = "-"
-Signature = tuple[int, int, int, int]
+type Signature = tuple[int, int, int, int]
 _INPUT_NAME = "<stdin>"
 
 
@@ -38,8 +40,6 @@ class OpenFile:
         if self._text is None:
             stream: IO[bytes] = self.binary
             if not self.start.startswith((b"{", b"[")):  # Plain JSON is spared the slow import.
-                from xopen import xopen
-
                 stream = self._stack.enter_context(xopen(self.binary, "rb", threads=0))
             self.is_compressed = stream is not self.binary
             self._text = decoded_chunks(stream, self.name, self.form.encoding)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+lazy import pyarrow
+
 from task_render._problems import refusal
 from task_render._rows.arrow_rows import arrow_rows
 from task_render._rows.arrow_values import column_values, converters
@@ -56,7 +58,5 @@ def _pandas_rows(frame: Any, name: str) -> Iterator[object]:
 def _pandas_values(column: Any) -> Iterable[object]:
     if not hasattr(column.dtype, "pyarrow_dtype"):
         return list(column.array)  # Unlike `to_dict`, it keeps a float32 as one.
-    import pyarrow
-
     table = pyarrow.table({"column": column})
     return column_values(table[0], converters(table.schema)[0])

@@ -12,7 +12,7 @@ from task_render._rows.text import BlankLines, line_batches
 from task_render._rows.values import NotJsonError, infinity_error, nesting_error, plain
 from templating import TypedNumber
 
-BAD_LINE = object()
+BAD_LINE = sentinel("BAD_LINE")
 # A byte-order mark lands on a later line when files are joined with `cat`.
 _BEFORE_A_ROW = " \t\r\ufeff"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Generator, Iterable, Mapping, Sized
 from contextlib import closing
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Protocol
 
@@ -25,8 +26,8 @@ class _Frame(Protocol):
     def shape(self) -> tuple[int, ...]: ...
 
 
-StrPath = str | os.PathLike[str]
-RowsInput = StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any]] | _Frame
+type StrPath = str | os.PathLike[str]
+type RowsInput = StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any]] | _Frame
 _FROM_PYTHON = "<rows>"
 _QUICK_TO_COUNT = 64 << 20
 
@@ -38,7 +39,6 @@ class RowSource:
         self._form = form
         self.folders: list[str] = []
         """Those among the given paths, once `paths` has been asked for."""
-        self._paths: list[str] | None = None
         self._length: int | None = None
         self._sizes: list[int] = []
         self._file: RowFile | None = None
@@ -51,15 +51,9 @@ class RowSource:
             fix = "Pass paths, mappings or a frame: one split of a DatasetDict, or lazy.collect()."
             raise refusal(f"a {type(rows).__name__} is not a list of rows.", _FROM_PYTHON, fix=fix)
 
-    @property
+    @cached_property
     def paths(self) -> list[str]:
         """The files, if the rows are in files. Telling takes a first item, so it is done late."""
-        # Not a `cached_property`: on Python 3.11, rows that are slow to come would hold up all.
-        if self._paths is None:
-            self._paths = self._tell_paths()
-        return self._paths
-
-    def _tell_paths(self) -> list[str]:
         items = iter(self._rows)
         first = list(islice(items, 1))
         if first and isinstance(first[0], (str, os.PathLike)):
@@ -112,13 +106,13 @@ class RowSource:
                         return True
         return total > MAX_ROWS
 
-    def records(self, problems: Problems) -> Generator[tuple[str, int, Any], None, None]:
+    def records(self, problems: Problems) -> Generator[tuple[str, int, Any]]:
         with closing(self.unparsed_records(problems)) as records:
             for source, line, record in records:
                 if (value := parsed(record, problems)) is not BAD_LINE:
                     yield source, line, value
 
-    def unparsed_records(self, problems: Problems) -> Generator[tuple[str, int, Any], None, None]:
+    def unparsed_records(self, problems: Problems) -> Generator[tuple[str, int, Any]]:
         """As `records`, but each value is still to go through `parsed`."""
         for position, value in (
             () if self.paths else plain_records(self._rows, _FROM_PYTHON, problems)

@@ -1,16 +1,15 @@
-"""The readers of the text formats. All but the usual one import their parser late."""
+"""The readers of the text formats."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from task_render._problems import Problems
 from task_render._rows.files import RowFile
 from task_render._rows.formats import JSON
 from task_render._rows.json_lines import count_json_lines, json_lines
 from task_render._rows.suffixes import format_of
-
-if TYPE_CHECKING:
-    from task_render._rows.csv_rows import Table
+lazy from task_render._rows.csv_rows import Table
+lazy from task_render._rows.json_values import count_json_values, json_values
 
 
 class JsonLinesRows(RowFile):
@@ -23,14 +22,10 @@ class JsonLinesRows(RowFile):
 
 class JsonRows(RowFile):
     def records(self, problems: Problems) -> Iterator[tuple[int, Any]]:
-        from task_render._rows.json_values import json_values
-
         may_wrap_rows = self.file.is_only and format_of(self.name) is JSON
         return json_values(self.file.text(), self.name, self.file.form.within, may_wrap_rows)
 
     def counts(self) -> Iterator[int]:
-        from task_render._rows.json_values import count_json_values
-
         return count_json_values(self.file.text(), self.name, self.file.form.within)
 
 
@@ -43,9 +38,7 @@ class CsvRows(RowFile):
     def counts(self) -> Iterator[int]:
         return self._table().counts()
 
-    def _table(self) -> "Table":
-        from task_render._rows.csv_rows import Table
-
+    def _table(self) -> Table:
         return Table(self.file.text(), self.name, self.usual_delimiter, self.file.form)
 
 

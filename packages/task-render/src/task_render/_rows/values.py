@@ -6,6 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import datetime
+lazy import decimal
+lazy import enum
+lazy import os
+lazy import uuid
 
 from task_render._limits import (
     LARGE_ROW_FIX,
@@ -96,12 +101,6 @@ def _key(key: object) -> str:
 
 
 def _built_in_form(value: Any) -> object:
-    import datetime
-    import decimal
-    import enum
-    import os
-    import uuid
-
     type_name = type(value).__name__
     if type_name in ("NAType", "NaTType"):  # pandas' missing values.
         return None

@@ -15,7 +15,7 @@ from task_render._template.file import File
 from task_render._template.folder import Identity
 from task_render._template.names import from_disk, on_disk
 
-Stamp = Callable[[os.stat_result], int]
+type Stamp = Callable[[os.stat_result], int]
 """Gives a number that changes whenever the path does, or 0 if there is none."""
 _IN_THE_FOLDER, _ANYWHERE = "f", "p"
 _MOST_FILES_CACHED = 30_000

@@ -21,8 +21,8 @@ from task_render._template.names import (
 )
 from task_render._template.options import Options
 
-Identity = tuple[int, int]
-Load = Callable[[str], bytes | Path]
+type Identity = tuple[int, int]
+type Load = Callable[[str], bytes | Path]
 _CONFIG_NAMES = (CONFIG_FILE, "task.template.toml", "task.toml.template")
 _ATTEMPTS = 20
 _LARGEST_HELD = 1 << 20

@@ -9,6 +9,7 @@ from task_render._problems import Problem
 from task_render._template.config import Config
 from task_render._template.file import Part
 from templating import Pattern, Placeholder
+lazy from task_render._rows.csv_rows import folded
 
 # Harbor also gives the agent a trajectory to go on from, and a step's workdir. A row's folder of
 # files may become any folder on the way to those.
@@ -82,7 +83,6 @@ def _keys(placeholder: Placeholder) -> list[str]:
 
 def _overlaps(keys: Sequence[str], name: str) -> bool:
     """Whether the value at `keys` holds the field `name`, or a part of it."""
-    from task_render._rows.csv_rows import folded  # A table's fields answer to several spellings.
-
+    # A table's fields answer to several spellings.
     ways = ([name], name.removeprefix("task_data.").split("."))
     return any(all(folded(a) == folded(b) for a, b in zip(keys, way, strict=False)) for way in ways)

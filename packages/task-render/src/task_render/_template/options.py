@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import attrs
+lazy import pathspec
 
 from task_render._problems import ParameterizedError, refusal
 from task_render._template.names import VARIANTS_FOLDER, from_disk
@@ -43,8 +44,6 @@ class Marks:
         self._patterns, self._used = options.marked, set[str]()
         self._spec: Any = None
         if options.marked:
-            import pathspec
-
             try:
                 self._spec = pathspec.GitIgnoreSpec.from_lines(options.marked)
                 self._each = [pathspec.GitIgnoreSpec.from_lines([p]) for p in options.marked]

@@ -11,7 +11,6 @@ from task_render import FORMATS
 from taskmint._cli.console import as_utf8
 from templating import did_you_mean
 
-_REPEATED = {"--only": ("render", "lint", "verify"), "--rows": ("render", "lint", "show", "init")}
 _EPILOG = """\
 examples:
   taskmint init my-template
@@ -44,9 +43,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     parser, commands = _build_parser()
     if not words:
         parser.exit(2, parser.format_help())
-    # Given to a command that lacks it, a joined option could be taken for a path.
-    repeats = [option for option, takers in _REPEATED.items() if words[0] in takers]
-    arguments, unknown = parser.parse_known_args(_joining_repeats(words, repeats))
+    arguments, unknown = parser.parse_known_args(words)
     if unknown:
         command = commands[arguments.command]
         options = tuple(re.findall(r"--[\w-]+", command.format_usage()))
@@ -57,29 +54,13 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     return arguments
 
 
-def _joining_repeats(words: Sequence[str], options: Sequence[str]) -> list[str]:
-    """Makes `--only a --only b` one option, with a NUL between its values. See `_each`.
+class _Append(argparse.Action):
+    """argparse's own `append` copies the list each time, which thousands of `--only` make slow."""
 
-    Before Python 3.13, argparse's time grows with the square of the number of options.
-    """
-    groups: list[list[str]] = []
-    pending = list(reversed(words))
-    while pending and pending[-1] != "--":
-        option, equals, value = (word := pending.pop()).partition("=")
-        if option in options and not equals and pending and not pending[-1].startswith("-"):
-            equals, value = "=", pending.pop()
-        if option not in options or not equals or value == "--":
-            groups.append([word])
-        elif groups and groups[-1][0].startswith(f"{option}="):
-            groups[-1].append(value)
-        else:
-            groups.append([f"{option}={value}"])
-    return [*map("\0".join, groups), *reversed(pending)]
-
-
-def _each(convert: Callable[[str], str]) -> dict[str, Any]:
-    """For `add_argument`, of one of the `_REPEATED` options."""
-    return {"action": "extend", "type": lambda values: list(map(convert, values.split("\0")))}
+    def __call__(self, _: object, arguments: argparse.Namespace, value: object, *__: Any) -> None:
+        values = getattr(arguments, self.dest) or []
+        values.append(value)
+        setattr(arguments, self.dest, values)
 
 
 def _build_parser() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.ArgumentParser]]:
@@ -169,7 +150,7 @@ def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
     formats = "".join(f"{known.name}, " for known in FORMATS)
     add(
         "--rows",
-        **_each(str),
+        action=_Append,
         metavar="FILE",
         help=f"{formats}a folder of such, or - for standard input; repeatable",
     )
@@ -191,7 +172,7 @@ def _add_row_options(parser: argparse.ArgumentParser, command: str) -> None:
 def _add_subset_options(add: Callable[..., object]) -> None:
     add("--limit", type=at_least(int, 0), metavar="N", help="take only the first N tasks")
     purpose = "take only this task; repeatable"
-    add("--only", **_each(as_utf8), metavar="ID", help=purpose)
+    add("--only", type=as_utf8, action=_Append, metavar="ID", help=purpose)
 
 
 def add_verify_options(add: Callable[..., object]) -> None:

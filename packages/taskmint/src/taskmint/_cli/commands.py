@@ -9,10 +9,13 @@ import fs_install
 from task_render import on_disk, refusal
 from taskmint._cli.console import Console, counted
 from taskmint._cli.dataset import chosen_dataset
-from taskmint._cli.lint import lint as lint  # `main` looks for every command here.
 from taskmint._recipe import row_format
 from taskmint._report import Report
 from templating import did_you_mean
+lazy from taskmint._cli.lint import lint as lint  # `main` looks for every command here.
+lazy from taskmint._cli.starter.choose import Wishes
+lazy from taskmint._cli.starter.write import starter
+lazy from taskmint._cli.verify import verify as verify
 
 _OUTCOMES = ("created", "updated", "unchanged", "removed")
 _MOST_LISTED = 20
@@ -20,12 +23,6 @@ _MOST_LISTED = 20
 
 def render(arguments: Namespace, console: Console) -> int:
     return int(_render(arguments, console).changed and arguments.check)
-
-
-def verify(arguments: Namespace, console: Console) -> int:
-    from taskmint._cli.verify import verify
-
-    return verify(arguments, console)
 
 
 def render_and_verify(arguments: Namespace, console: Console) -> int:
@@ -92,9 +89,6 @@ def _summary(report: Report, output: str, is_dry: bool, console: Console) -> str
 
 
 def init(arguments: Namespace, console: Console) -> int:
-    from taskmint._cli.starter.choose import Wishes
-    from taskmint._cli.starter.write import starter
-
     folder, rows = arguments.template, arguments.rows or []
     if os.path.isfile(folder):
         fix = f"Name a new folder first: taskmint init my-template --rows {shlex.quote(folder)}"

@@ -6,6 +6,8 @@ import time
 from threading import RLock
 from typing import Any
 
+lazy from tqdm import tqdm
+
 from fs_install import Progress
 from task_render import printable
 
@@ -67,8 +69,6 @@ class Console:
             or not _is_watched()
         ):
             return
-        from tqdm import tqdm
-
         if label != self._phase:
             self.close()
             tqdm.set_lock(RLock())  # Its own is a semaphore, which is reported as leaked at exit.

@@ -33,29 +33,29 @@ class Excerpt:
         return cls(text, [(next(positions, -1) if c == SLOT else -1, -1, None) for c in text])
 
     @classmethod
-    def joined(cls, excerpts: Iterable["Excerpt"], separator: str = "") -> Self:
+    def joined(cls, excerpts: Iterable[Excerpt], separator: str = "") -> Self:
         parts = [part for excerpt in excerpts for part in (cls.fixed(separator), excerpt)][1:]
         return cls("".join(p.text for p in parts), [*chain(*(p.origins for p in parts))])
 
-    def __getitem__(self, part: slice) -> "Excerpt":
+    def __getitem__(self, part: slice) -> Excerpt:
         return Excerpt(self.text[part], self.origins[part])
 
     def slots(self) -> list[int]:
         return [found.start() for found in re.finditer(SLOT, self.text)]
 
-    def after(self, first: Writer) -> "Excerpt":
+    def after(self, first: Writer) -> Excerpt:
         """The same text, for a reader that makes `first` necessary."""
         places = {p: p and p.after(first) for p in {origin[2] for origin in self.origins}}
         return Excerpt(self.text, [(start, end, places[p]) for start, end, p in self.origins])
 
-    def at_slots(self, first_at: Callable[[int], Writer]) -> "Excerpt":
+    def at_slots(self, first_at: Callable[[int], Writer]) -> Excerpt:
         """As `after`, with the writer that `first_at` gives for each slot's index."""
         origins = list(self.origins)
         for index in self.slots():
             (origins[index],) = self[index : index + 1].after(first_at(index)).origins
         return Excerpt(self.text, origins)
 
-    def decoded(self, escapes: str, meaning: Callable[[str], str], write: Writer) -> "Excerpt":
+    def decoded(self, escapes: str, meaning: Callable[[str], str], write: Writer) -> Excerpt:
         """The text with the `meaning` of each match of `escapes`. `write` is the reverse."""
         whole, parts, done = self.after(write), [], 0
         for found in re.finditer(escapes, self.text, re.DOTALL):

@@ -18,7 +18,7 @@ _new_tuple = tuple.__new__  # It makes a named tuple in a third of the time.
 
 class Refusal(NamedTuple):
     number: int  # The slot's.
-    layer: "Layer"
+    layer: Layer
     error: FieldError | UnwritableError
 
 

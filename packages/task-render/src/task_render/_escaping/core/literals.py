@@ -10,7 +10,7 @@ from task_render._escaping.core import rules
 from task_render._escaping.core.place import Fix, Place, Rule, UnwritableError, Writer
 from task_render._escaping.core.skeleton import MARKS, SLOT
 
-Literal = Callable[[object], str]
+type Literal = Callable[[object], str]
 # ASCII's control characters, without the tab and the line break.
 CONTROL = "".join(map(chr, [*range(0x09), *range(0x0B, 0x20), 0x7F]))
 BEYOND_ASCII = f"[^\0-\x7f{MARKS}]"  # A pattern.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from task_render._escaping.core.skeleton import Change
 
-Writer = Callable[[str], str]  # It raises `UnwritableError` for text that it can't write.
+type Writer = Callable[[str], str]  # It raises `UnwritableError` for text that it can't write.
 
 
 class Fix(NamedTuple):
@@ -72,7 +72,7 @@ class Place(NamedTuple):
     literal: Callable[[object], str] | None = None  # For other values than strings, if not `write`.
     takes: str = ""  # A filter whose work this place does, so the value must arrive without it.
 
-    def after(self, first: Writer) -> "Place":
+    def after(self, first: Writer) -> Place:
         """The place for text that `first` must write, or let pass, before this place gets it."""
         return Place(lambda text: self.write(first(text)), takes=self.takes)
 

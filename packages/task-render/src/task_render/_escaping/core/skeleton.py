@@ -13,7 +13,7 @@ HOLE = "\udb81"  # Text that is not known here: a raw placeholder, or an outer l
 NEXT_WORD, NO_WORDS = "\udb82", "\udb83"  # For `| shell`: between a list's items; an empty list.
 MARKS = "\udb80-\udb83"  # All of them, for a pattern's [...].
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 class Slot(NamedTuple):

@@ -31,7 +31,7 @@ _BEFORE_A_NAME = ("from", "import", "def", "class", "as")  # There, quotes would
 _INDENT = Fix("Give each of its lines this indentation", filter="indent")
 _INDENTED = Rule("for an indented statement", "its further lines would not be indented", (_INDENT,))
 
-Argument = list[Excerpt | str]  # The strings in it, and the text of its other tokens.
+type Argument = list[Excerpt | str]  # The strings in it, and the text of its other tokens.
 
 
 def read(skeleton: Skeleton) -> Reading:

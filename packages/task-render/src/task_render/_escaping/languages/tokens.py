@@ -12,7 +12,7 @@ from task_render._escaping.core.reading import Reading
 from task_render._escaping.core.skeleton import SLOT, Skeleton
 
 NEVER = "(?!)"  # A pattern that matches nothing.
-PlaceFor = Callable[[re.Match[str], int], Place]  # Given the token and the slot's position.
+type PlaceFor = Callable[[re.Match[str], int], Place]  # Given the token and the slot's position.
 
 
 @attrs.frozen(kw_only=True)

@@ -50,7 +50,7 @@ def read(skeleton: Skeleton, is_compose: bool = False) -> Reading:
     try:
         root = yaml.SequenceNode("", list(yaml.compose_all(text, _Loader)))
         scalars = list(_scalars(root, [], set(), languages, is_compose))
-    except (yaml.YAMLError, RecursionError):  # Perhaps it is a template for another program too.
+    except yaml.YAMLError, RecursionError:  # Perhaps it is a template for another program too.
         return (fallback.read_make if is_compose else fallback.read_settings)(skeleton)
     for found in re.finditer(r"(?<!\S)#.*", text):
         reading.put(found.span(), rules.comment(found))

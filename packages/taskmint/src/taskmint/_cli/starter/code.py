@@ -73,7 +73,7 @@ def _parsed(source: str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         try:
             return ast.parse(source)
-        except (SyntaxError, ValueError, RecursionError):
+        except SyntaxError, ValueError, RecursionError:
             return ast.parse("")
 
 

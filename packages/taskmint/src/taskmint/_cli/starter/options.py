@@ -78,7 +78,7 @@ def _in_one(column: Column) -> Options:
             part = f"({name} | map(attribute='%s') | list)"
             return Options([column], part % "text", texts, part % "label", labels)
         return Options([column], name, column.values)
-    except (KeyError, TypeError, AttributeError):
+    except KeyError, TypeError, AttributeError:
         fix = "Make them a list of texts, or a column each."
         raise UnclearError(f"init can't read the options in {column.name!r}.", fix) from None
 

@@ -24,7 +24,7 @@ _IN_PATTERN = Rule("after =~", "it would not match as text", (rules.IN_QUOTES,))
 class Command:
     """A simple command, or a group of commands such as a loop or `$(...)`."""
 
-    def __init__(self, parent: "Command | None") -> None:
+    def __init__(self, parent: Command | None) -> None:
         self.parent, self.is_group = parent, True
         self.words, self.assignments = list[w.Word](), list[w.Word]()
         self.input: w.Word | None = None  # A here-document or a here-string.
