@@ -99,6 +99,38 @@ def test_bad_task_toml(text, said, line):
     assert caught.value.line == line
 
 
+@pytest.mark.parametrize(
+    ("value", "said", "line"),
+    [
+        ("{\nb = 1 }", "on one line", 3),
+        ("[{ b = 1 # why\n}]", "on one line", 3),
+        ("{ b = [\n1,\n], }", "the comma before", 5),
+        ('"\\e[0m"', "u001B", 3),
+        ('"""\n\\\\\\x41"""', "u00HH", 4),
+        ("07:30", "its seconds", 3),
+        ("[1979-05-27T07:30+01:00]", "its seconds", 3),
+    ],
+)
+def test_toml_that_harbor_reads_only_on_python_3_15_is_refused(value, said, line):
+    text = f"[task]\nname = 'o/x'\na = {value}\n"
+    assert tomllib.loads(text)
+    with pytest.raises(NamingError, match=said) as caught:
+        TaskToml.parse(text)
+    assert caught.value.line == line
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "{ b = [\n1, # {\n], c = ',}' }",
+        "['\\e', \"\\\\x\", '07:30'] # 07:30 ,}",
+        "[07:30:00, 1979-05-27 07:30:00.5-07:00]",
+    ],
+)
+def test_what_only_looks_like_newer_toml_is_taken(value):
+    assert TaskToml.parse(f"a = {value}\n[task]\nname = 'o/x'\n").name == "o/x"
+
+
 def test_cutting_values_out_never_changes_what_toml_says():
     rng = random.Random(1)
     noise = [*"\"\"''\\\\#=[],. \t\n\r\0\x7fé0-{}", '"""', "\r\n", "\\n", "\\u00e9", "\\ud800"]

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from typing import Self
 
 import attrs
+lazy import tomlkit
+lazy from tomlkit.items import Array
 
-from harbor_names._errors import NamingError, load_toml
+from harbor_names._errors import NamingError
+from harbor_names._toml import load_toml
 
 # Each array of the manifest, and the key that identifies an entry in it.
 _IDENTITY = {"tasks": "name", "files": "path"}
@@ -50,9 +53,6 @@ class Manifest:
 
     def _update_authored(self, unlisted: dict[str, dict[str, str]]) -> str:
         """Update the author's entries in place, and take what is now listed out of `unlisted`."""
-        import tomlkit
-        from tomlkit.items import Array
-
         document = tomlkit.parse(self._text)
         for array in self._authored:
             entries, key, digests = document[array], _IDENTITY[array], unlisted[array]

@@ -10,8 +10,9 @@ from typing import Self
 
 import attrs
 
-from harbor_names._errors import NamingError, load_toml
+from harbor_names._errors import NamingError
 from harbor_names._names import checked_name, in_same_org, is_harbor_name
+from harbor_names._toml import load_toml
 
 # These match only valid TOML, so a file is valid exactly if its outline is.
 _CONTROL = r"\x00-\x08\n-\x1f\x7f"
