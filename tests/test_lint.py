@@ -10,9 +10,17 @@ from collections import Counter
 from importlib.util import find_spec
 
 import pytest
+lazy from harbor.cli.lint import DEFAULT_RULES
+lazy from harbor.lint import lint_task, models
+lazy from harbor.models.task.task import Task
 
 import taskmint
 from support import NAMED, run, template, write
+from task_render import Problems, Row, Template, snapshot
+from task_render._scope import Computed, Position
+from taskmint._lint.layout import missing_files
+from taskmint._lint.task import RenderedTask
+lazy from taskmint._lint.harbor import ask, likeness, search
 
 HAS_HARBOR = find_spec("harbor") is not None
 needs_harbor = pytest.mark.skipif(not HAS_HARBOR, reason="needs Harbor")
@@ -29,14 +37,12 @@ def in_a_fresh_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def without_harbor(monkeypatch):
-    monkeypatch.setitem(sys.modules, "taskmint._lint.harbor.ask", None)
+    monkeypatch.setitem(sys.modules, "harbor", None)
 
 
 @pytest.fixture
 def asked(monkeypatch):
     """The folders that Harbor's lint was run on."""
-    from taskmint._lint.harbor import ask
-
     folders, real = [], ask.lint_task
     monkeypatch.setattr(ask, "lint_task", lambda f, **how: folders.append(f) or real(f, **how))
     return folders
@@ -230,6 +236,43 @@ def test_warnings_follow_the_authors_choice_of_rules():
 
 
 @needs_harbor
+@pytest.mark.parametrize("file", ["task.toml", "dataset.toml"])
+@pytest.mark.parametrize(
+    "choice",
+    ['select = ["root-agnet"]', 'extend-select = ["a/b"]', 'ignore = ["ALL"]', "ignore = 1"],
+)
+def test_a_wrong_choice_of_rules_is_an_error(file, choice):
+    start = {"task.toml": CONFIG, "dataset.toml": '[dataset]\nname = "a/b"\n'}[file]
+    report = lint({file: f"{start}[metadata.harbor.lint]\n{choice}"})
+    assert places(report.problems) == [(file, start.count("\n") + 2)]
+
+
+@needs_harbor
+def test_a_datasets_own_rules_may_be_named_and_are_not_run(asked):
+    if not hasattr(models, "DatasetLintConfig"):
+        pytest.skip("this Harbor has only its own rules")
+    own = f"[metadata.harbor.lint]\nrules = [{json.dumps(os.path.abspath('own.py'))}]\n"
+    write(".", {"own.py": "open('ran', 'w')"})
+    files = {
+        "dataset.toml": f'[dataset]\nname = "a/b"\n{own}extend-select = ["my/a", "my/b"]',
+        "task.toml": CONFIG + '[metadata.harbor.lint]\nignore = ["my/a"]',
+    }
+    report = lint(files, [ROWS[0] | {"task_id": name} for name in "abc"])
+    assert (report.problems, report.warnings, len(asked)) == ((), (), 1)
+    assert not os.path.exists("ran")
+    assert places(lint(files | {"task.toml": CONFIG + own}).problems) == [("task.toml", 6)]
+
+
+def test_a_harbor_that_cannot_be_used_is_not_taken_for_a_missing_one():
+    template("t", SOUND)
+    write("other", {"harbor/__init__.py": ""})
+    path = os.pathsep.join([os.path.abspath("other"), *sys.path])
+    done = run("lint", "t", env=os.environ | {"PYTHONPATH": path})
+    assert done.returncode == 0
+    assert "Harbor is installed, but lint can't use it: No module named 'harbor." in done.stderr
+
+
+@needs_harbor
 def test_findings_lead_to_variants_and_to_files_from_rows():
     files = {
         "variants/leaky/environment/Dockerfile": "FROM scratch\nCOPY solution/solve.sh /\n",
@@ -282,7 +325,8 @@ def test_a_compose_file_that_differs_by_row(asked):
 BY_ROW = {
     "task.toml": None,
     "task.template.toml": (
-        'artifacts = ["{{ out }}"]\n[task]\nname = "org/n-{{ task_id }}"\ndescription = "{{ q }}"\n'
+        'artifacts = ["/srv/a", "{{ out }}"]\n'
+        '[task]\nname = "org/n-{{ task_id }}"\ndescription = "{{ q }}"\n'
         '[verifier]\nenvironment_mode = "separate"\ntimeout_sec = "{{ seconds }}"\n'
         '[metadata]\nq = """{{ q }}"""\n'
     ),
@@ -315,6 +359,7 @@ def sound_row(n):
         ({"seconds": "soon"}, ("task.template.toml", 7), True),
         ({"out": "/app/../x"}, ("task.template.toml", 1), True),
         ({"out": "/logs/verifier/x"}, ("task.template.toml", 1), False),
+        ({"out": "/srv"}, ("task.template.toml", 1), False),
         ({"q": ""}, ("instruction.template.md", 1), True),
         ({"q": "# canary\nWhy?"}, ("instruction.template.md", 1), True),
         ({"copied": "tests/test.sh"}, ("environment/Dockerfile.template", 2), False),
@@ -333,9 +378,14 @@ def test_the_one_bad_row_is_found_with_few_questions(bad, place, is_error, asked
 
 
 @needs_harbor
-@pytest.mark.parametrize(("name", "value"), [("_KNOWN_RULES", set()), ("rules", object())])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("likeness._KNOWN_RULES", set()), ("likeness.rules", object()), ("search.rules", object())],
+)
 def test_every_task_is_asked_about_if_harbor_has_changed(name, value, asked, monkeypatch):
-    monkeypatch.setattr(f"taskmint._lint.harbor.likeness.{name}", value)
+    monkeypatch.setattr(f"taskmint._lint.harbor.{name}", value)
+    search.search.cache_clear()
+    likeness._overlaps_logs.cache_clear()
     assert (lint(BY_ROW, map(sound_row, range(5))).problems, len(asked)) == ((), 5)
 
 
@@ -376,10 +426,6 @@ def random_task(rng):
 @needs_harbor
 @pytest.mark.parametrize("seed", range(3))
 def test_lint_agrees_with_harbor_on_random_layouts(seed, monkeypatch):
-    from harbor.lint import lint_task
-    from harbor.lint.models import DEFAULT_RULES
-    from harbor.models.task.task import Task
-
     rng = random.Random(seed)
     valid = 0
     for n in range(80):
@@ -396,7 +442,7 @@ def test_lint_agrees_with_harbor_on_random_layouts(seed, monkeypatch):
         if not report.problems:
             valid += 1
             with monkeypatch.context() as patch:  # The basic check refuses no valid task.
-                patch.setitem(sys.modules, "taskmint._lint.harbor.ask", None)
+                patch.setitem(sys.modules, "harbor", None)
                 assert not dataset.lint().problems
     assert 20 < valid < 60
 
@@ -404,22 +450,12 @@ def test_lint_agrees_with_harbor_on_random_layouts(seed, monkeypatch):
 @needs_harbor
 @pytest.mark.parametrize("seed", range(3))
 def test_tasks_of_one_likeness_get_what_harbor_says_of_each(seed, asked):
-    from harbor.lint import lint_task
-    from harbor.lint.models import DEFAULT_RULES
-    from harbor.models.task.task import Task
-
-    from task_render import Problems, Row, Template, snapshot
-    from task_render._scope import Computed, Position
-    from taskmint._lint.harbor.ask import Harbor
-    from taskmint._lint.layout import missing_files
-    from taskmint._lint.task import RenderedTask
-
     rng = random.Random(seed)
     write("t", {"task.template.toml": "{{ config | raw }}"})
     write("t", {f"{top}.template": f"{{{{ {top} | files }}}}" for top in ("tests", "solution")})
     write("t", {"steps.template": "{{ steps | files }}", "instruction.md": "Do it."})
     write("t", {"environment/Dockerfile": "FROM a"})
-    source, harbor, files = Template("t", snapshot, Problems()), Harbor(), {}
+    source, harbor, files = Template("t", snapshot, Problems()), ask.Harbor(), {}
     for n in range(150):
         # Mostly one file away from the last task, since that is what a likeness could miss.
         fresh = random_task(rng)

@@ -18,8 +18,7 @@ def lint(arguments: Namespace, console: Console) -> int:
     if not report.checked_with_harbor:
         console.note(
             "only the basic layout was checked. The tasks were not checked against Harbor's own "
-            "rules, since Harbor is not installed. taskmint's harbor extra brings it, on Python "
-            "3.12 or newer."
+            "rules, which need taskmint's harbor extra."
         )
     warnings = _show(report.warnings, lambda text: console.summary("warning:", text, "note"))
     errors = _show(report.problems, console.error)

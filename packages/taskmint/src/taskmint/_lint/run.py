@@ -1,12 +1,11 @@
 """`lint`: the loop over the rows."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from importlib.util import find_spec
 
 from fs_install import Progress
-from task_render import File, ParameterizedError, Problems, Row
+from task_render import File, ParameterizedError, Problem, Problems, Row
 from taskmint._lint.ignore_files import ignore_findings
 from taskmint._lint.instructions import instruction_findings
 from taskmint._lint.layout import missing_environment, missing_files
@@ -15,15 +14,14 @@ from taskmint._lint.scripts import script_findings
 from taskmint._lint.task import Finding, RenderedTask
 from taskmint._recipe import Recipe
 from taskmint._report import LintReport, OnProgress
-
-if TYPE_CHECKING:
-    from taskmint._lint.harbor.ask import Harbor
+lazy from taskmint._lint.harbor.ask import Harbor
 
 _TASKS_PER_UPDATE = 256
 
 
 def lint(make_recipe: Callable[[], Recipe], progress: OnProgress | None) -> LintReport:
-    harbor, warnings, count = _installed_harbor(), Problems(), 0
+    warnings, count = Problems(), 0
+    harbor = _installed_harbor(warnings)
     try:
         recipe = make_recipe()
         for count, _ in enumerate(_checked_rows(recipe, harbor, warnings), 1):
@@ -38,15 +36,19 @@ def lint(make_recipe: Callable[[], Recipe], progress: OnProgress | None) -> Lint
     return LintReport(errors, count, harbor is not None, tuple(warnings.all()))
 
 
-def _installed_harbor() -> "Harbor | None":
-    with suppress(ImportError):
-        from taskmint._lint.harbor.ask import Harbor
+def _installed_harbor(warnings: Problems) -> Harbor | None:
+    if not find_spec("harbor"):
+        return None
+    try:
+        return Harbor()  # This is what imports it.
+    except ImportError as error:
+        message = f"Harbor is installed, but lint can't use it: {error}."
+        fix = "Upgrade taskmint, or install harbor==0.32.*."
+        warnings.add(ParameterizedError(Problem(message, "", fix=fix)))
+        return None
 
-        return Harbor()
-    return None
 
-
-def _checked_rows(recipe: Recipe, harbor: "Harbor | None", warnings: Problems) -> Iterator[Row]:
+def _checked_rows(recipe: Recipe, harbor: Harbor | None, warnings: Problems) -> Iterator[Row]:
     """Those that can be rendered. The errors go to the recipe's problems."""
     template, errors, names = recipe.load_template(), recipe.problems, set[str | None]()
     has_reward = lru_cache(maxsize=256)(names_reward)  # For this run only: files may be edited.
@@ -76,7 +78,7 @@ def _checked_rows(recipe: Recipe, harbor: "Harbor | None", warnings: Problems) -
 
 
 def _findings(
-    task: RenderedTask, harbor: "Harbor | None", has_reward: Callable[[File], bool]
+    task: RenderedTask, harbor: Harbor | None, has_reward: Callable[[File], bool]
 ) -> list[Finding]:
     own = [
         *ignore_findings(task),

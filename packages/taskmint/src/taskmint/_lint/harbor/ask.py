@@ -12,11 +12,12 @@ from harbor.models.task.task import Task, strip_canary
 
 from harbor_names import COMPOSE_FILE, CONFIG_FILE
 from task_render import File, Template
+from taskmint._lint.harbor.choice import Choice, task_choice
 from taskmint._lint.harbor.findings import from_lint, from_model
 from taskmint._lint.harbor.likeness import likeness_of, settings_likeness
 from taskmint._lint.harbor.manifest import dataset_rules, manifest_findings
 from taskmint._lint.harbor.scratch import Scratch, is_read
-from taskmint._lint.harbor.settings import Invalid, chosen_rules, task_config
+from taskmint._lint.harbor.settings import Invalid, task_config
 from taskmint._lint.layout import missing_files
 from taskmint._lint.task import GYM_VERIFIER, TEST_SCRIPT, Finding, RenderedTask
 
@@ -28,8 +29,7 @@ class _Settings(NamedTuple):
     """What Harbor makes of one task.toml."""
 
     invalid: list[Invalid]
-    rules: set[Any]
-    invalid_rules: list[Invalid]
+    choice: Choice
     likeness: Hashable
 
 
@@ -38,7 +38,7 @@ class Harbor:
 
     def __init__(self) -> None:
         self._scratch = Scratch()
-        self._dataset_rules: set[Any] | None = None
+        self._dataset_rules: Choice | None = None
         self._settings: dict[str, _Settings] = {}
         self._answers: dict[Hashable, list[Finding]] = {}
         self._why_no_compose = ""
@@ -57,7 +57,7 @@ class Harbor:
     def findings(self, task: RenderedTask) -> list[Finding]:
         settings, files = self._settings_of(task), task.files
         found = [from_model(task, item, _SKIPPED) for item in settings.invalid]
-        found += [from_model(task, item, "Harbor's lint fails.") for item in settings.invalid_rules]
+        found += [from_model(task, i, "Harbor's lint fails.") for i in settings.choice.invalid]
         # Harbor stops at an invalid setting. With a step invalid, it is unclear what is needed.
         if settings.invalid and not any(item.keys[:1] == ("steps",) for item in settings.invalid):
             found += missing_files(task)
@@ -83,16 +83,16 @@ class Harbor:
             self._dataset_rules = dataset_rules(task.template)
         if (settings := self._settings.get(task.config)) is None:
             config, invalid = task_config(task.settings)
-            rules, invalid_rules = chosen_rules(self._dataset_rules, task.settings)
+            choice = task_choice(self._dataset_rules, task.settings)
             likeness = settings_likeness(task.settings, config)
-            settings = _Settings(invalid, rules, invalid_rules, likeness)
+            settings = _Settings(invalid, choice, likeness)
             _remember(self._settings, task.config, settings)
         return settings
 
     def _answer(
         self, task: RenderedTask, files: Mapping[str, File], settings: _Settings
     ) -> list[Finding]:
-        if (likeness := likeness_of(task, files, settings.rules, settings.likeness)) is None:
+        if (likeness := likeness_of(task, files, settings.choice.rules, settings.likeness)) is None:
             return self._ask(task, files, settings)
         if (answer := self._answers.get(likeness)) is None:
             _remember(self._answers, likeness, answer := self._ask(task, files, settings))
@@ -104,7 +104,7 @@ class Harbor:
         folder = self._scratch.task(files.values())
         found = [
             from_lint(task, folder, finding)
-            for finding in lint_task(folder, selected_rules=settings.rules)
+            for finding in lint_task(folder, selected_rules=settings.choice.rules)
             # The model has said that already, and in more words.
             if (finding.rule, finding.path) != ("invalid-task-config", str(folder / CONFIG_FILE))
         ]

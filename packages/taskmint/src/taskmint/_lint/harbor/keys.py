@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-Keys = Sequence[str | int]
+type Keys = Sequence[str | int]
 # The four kinds of string, a comment, a bracket or a line's end.
 _TOKEN = re.compile(
     r'"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+"{3,5}|"(?:[^"\\]++|\\.)*+"|'

@@ -2,33 +2,34 @@
 
 A task's *likeness* holds all that those look at. Of a file that they search, it holds what
 Harbor's own search of that one file finds, which takes a small part of the time of a whole lint.
-The facts, and the private functions, are those of Harbor 0.26. Where a later one has changed
-the functions, or has a rule that is not listed here, every task is asked about.
+The facts, and the private functions, are those of Harbor 0.26 and 0.32. Where another has
+changed the functions, or has a rule that is not listed here, every task is asked about.
 """
 
 import re
-from collections.abc import Hashable, Mapping, Set
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from harbor.lint import task as rules
+from harbor.lint.compose import lint_image
+from harbor.models.task.artifacts import convention_source_for_os, validate_artifact_entries
 from harbor.models.task.config import TaskOS
 from harbor.models.task.task import strip_canary
 
 from harbor_names import COMPOSE_FILE
 from task_render import File
 from taskmint._lint.harbor.scratch import is_read
+from taskmint._lint.harbor.search import CHANGED, NOWHERE, RULES_FOR_FILES, search
 from taskmint._lint.task import RenderedTask, table
 
-_KNOWN_RULES = frozenset(
+_KNOWN_RULES = RULES_FOR_FILES.union(
     """
     invalid-task-config unknown-config-field invalid-task-files unused-harborignore root-agent
     shared-verifier overlapping-artifacts artifact-log-overlap compose-privileged
     compose-additional-capabilities compose-writable-bind-mount compose-external-bind-mount
-    compose-symlink-bind-mount unpinned-image unpinned-python-dependency verifier-runtime-install
-    verifier-network-download agent-image-test-leak
+    compose-symlink-bind-mount
     """.split()  # noqa: SIM905
 )
 # The settings whose values only Harbor's model looks at, or the functions in `settings_likeness`.
@@ -37,26 +38,20 @@ _FREE_VALUES = re.compile(
     r"|command|retries|min_reward|allowed_hosts|url|args|artifacts|source|destination|exclude"
 )
 _FOLDERS = re.compile(r"environment|steps(/[^/]+)?|(steps/[^/]+/)?(tests|solution)")
-# The rules for commands are all about these programs. Splitting a line into words is slow.
-_PROGRAMS = re.compile("pip|uv|curl|wget|git")
-_QUOTING = re.compile(r"""["'\\]""")
-_NOWHERE = Path()
-# What a call raises if the function is gone, or takes other arguments.
-_CHANGED = (AttributeError, TypeError)
 
 
 def likeness_of(
-    task: RenderedTask, files: Mapping[str, File], chosen: Set[Any], settings: Hashable
+    task: RenderedTask, files: Mapping[str, File], chosen: frozenset[str], settings: Hashable
 ) -> Hashable:
     """None if there is no telling what Harbor looks at. `settings` is a `settings_likeness`."""
-    with suppress(*_CHANGED):
+    with suppress(*CHANGED):
         if settings is not None and chosen <= _KNOWN_RULES:
-            return frozenset(chosen), settings, _files_likeness(task, files, chosen)
+            return chosen, settings, _files_likeness(task, files, chosen)
     return None
 
 
 def settings_likeness(settings: Mapping[str, Any], config: Any) -> Hashable:
-    with suppress(*_CHANGED):
+    with suppress(*CHANGED):
         return _settings_likeness(settings, config)
     return None
 
@@ -72,8 +67,15 @@ def _settings_likeness(settings: Mapping[str, Any], config: Any) -> Hashable:
         for index, entry in enumerate(entries)
         if any(over := _overlaps_logs(getattr(entry, "source", entry)))
     )
-    found = tuple(finding.message for finding in rules._lint_config(config, _NOWHERE))
-    return _outline(settings), overlaps, found
+    usual = convention_source_for_os(config.environment.os)
+    collisions = tuple(
+        (step, collision.describe())
+        for step, entries in enumerate(artifacts)
+        for collision in validate_artifact_entries(
+            [*config.artifacts, *entries] if step else entries, convention_source=usual
+        )
+    )
+    return _outline(settings), overlaps, collisions
 
 
 @lru_cache(maxsize=256)
@@ -93,11 +95,13 @@ def _outline(value: object, key: str = "") -> Hashable:
         items = [_outline(child, key) for child in value]
         return tuple(items) if any(items) else None
     if key == "docker_image" and isinstance(value, str):
-        return bool(value), bool(rules.lint_image(value, _NOWHERE))
+        return bool(value), bool(lint_image(value, NOWHERE))
     return None if _FREE_VALUES.fullmatch(key) else repr(value)
 
 
-def _files_likeness(task: RenderedTask, files: Mapping[str, File], chosen: Set[Any]) -> Hashable:
+def _files_likeness(
+    task: RenderedTask, files: Mapping[str, File], chosen: frozenset[str]
+) -> Hashable:
     """`files` are the task's, as Harbor is to see them. `chosen` are the rules in force."""
     likeness: list[Hashable] = [task.row.variants, task.has_only_gym_verifier]
     for path in filter(_matters, files):
@@ -108,7 +112,7 @@ def _files_likeness(task: RenderedTask, files: Mapping[str, File], chosen: Set[A
             likeness.append((path, bool(strip_canary(task.text(path)).strip())))
         elif name in ("Dockerfile", "test.sh", "solve.sh"):
             # The template's lines, since a long value moves those of the task.
-            lines = _search(name, file.read())
+            lines = search(name, file.read())
             found = [(task.origin(path, n), rule) for n, rule in lines if rule in chosen]
             likeness.append((path, *[(at.file, at.line, rule) for at, rule in found]))
         elif name == COMPOSE_FILE:
@@ -116,29 +120,6 @@ def _files_likeness(task: RenderedTask, files: Mapping[str, File], chosen: Set[A
         else:
             likeness.append((path, file.content if name == ".harborignore" else None))
     return tuple(likeness)
-
-
-@lru_cache(maxsize=64)
-def _search(name: str, data: bytes) -> list[tuple[int, str]]:
-    """The most that Harbor could find in it. The settings decide which of that counts."""
-    text = data.decode(errors="replace")
-    if name == "Dockerfile":
-        found = rules._lint_dockerfile(_InMemory(text), agent=True, shell=True)
-    else:
-        found = [
-            finding
-            for number, line in rules._lines(text)
-            if _PROGRAMS.search(_QUOTING.sub("", line))
-            for finding in rules._lint_commands(line, _NOWHERE, number, True)
-        ]
-    return [(finding.line, finding.rule) for finding in found]
-
-
-class _InMemory(str):
-    """A text that stands in for the path of a file with that text."""
-
-    def read_text(self) -> str:
-        return self
 
 
 @lru_cache(maxsize=4096)

@@ -7,22 +7,22 @@ from functools import partial
 from os.path import join
 from typing import Any
 
-from harbor.lint.models import DEFAULT_RULES
 from harbor.models.dataset.manifest import DatasetManifest
 
 from harbor_names import MANIFEST_FILE, METRIC_FILE
 from task_render import Origin, Template
+from taskmint._lint.harbor.choice import Choice, dataset_choice
 from taskmint._lint.harbor.keys import line_of
-from taskmint._lint.harbor.settings import chosen_rules, validated
+from taskmint._lint.harbor.settings import validated
 from taskmint._lint.task import Finding, finding_of
 
 _SOME_DIGEST = f"sha256:{'0' * 64}"
 _NO_BREAK_IN_TOML = re.compile("[\x85\u2028\u2029]")  # Though `splitlines` takes them for one.
 
 
-def dataset_rules(template: Template) -> set[Any]:
+def dataset_rules(template: Template) -> Choice:
     """The rules of Harbor's lint that hold for a task that chooses none itself."""
-    return chosen_rules(DEFAULT_RULES, tomllib.loads(_text(template)))[0]
+    return dataset_choice(tomllib.loads(_text(template)))
 
 
 def manifest_findings(template: Template, names: Container[str | None] | None) -> Iterator[Finding]:
@@ -30,7 +30,7 @@ def manifest_findings(template: Template, names: Container[str | None] | None) -
     text, file = _text(template), join(template.folder, MANIFEST_FILE)
     document = tomllib.loads(text)
     is_for_gym = document.pop("gym", None) is not None  # Gym keeps its own table in this file.
-    invalid = chosen_rules(DEFAULT_RULES, document)[1]
+    invalid = list(dataset_choice(document).invalid)
     if template.manifest:
         _fill_digests(document, template, names)
         invalid += validated(partial(DatasetManifest.model_validate, extra="forbid"), document)[1]

@@ -1,4 +1,4 @@
-"""Harbor's models of task.toml, and of the rules that an author chooses for its lint."""
+"""What Harbor's models, such as that of task.toml, find invalid."""
 
 import copy
 import warnings
@@ -7,13 +7,9 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
-from harbor.lint.models import LintConfig
 from harbor.models.task.config import TaskConfig
 
 from taskmint._lint.harbor.keys import Keys, existing
-from taskmint._lint.task import table
-
-_LINT = ("metadata", "harbor", "lint")
 
 
 class Invalid(NamedTuple):
@@ -43,18 +39,6 @@ def _narrowed(item: Invalid, settings: Any) -> Invalid:
         if not any(other.why == item.why or other.kind == "missing" for other in remaining):
             return _narrowed(item._replace(keys=(*item.keys, key)), settings)
     return item
-
-
-def chosen_rules(rules: set[Any], settings: Mapping[str, Any]) -> tuple[set[Any], list[Invalid]]:
-    """`rules`, changed as `[metadata.harbor.lint]` asks."""
-    if not isinstance(table(settings, _LINT[0]).get(_LINT[1], {}), dict):
-        return rules, [Invalid(_LINT[:2], "it must be a table", "dict_type")]
-    given = table(settings, *_LINT[:-1]).get(_LINT[-1], {})
-    if given == {}:
-        return rules, []
-    choice, invalid = validated(LintConfig.model_validate, given)
-    invalid = [item._replace(keys=(*_LINT, *item.keys)) for item in invalid]
-    return (choice.apply(rules) if choice else rules), invalid
 
 
 def validated(validate: Callable[[Any], Any], document: Any) -> tuple[Any, list[Invalid]]:
