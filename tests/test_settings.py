@@ -70,6 +70,10 @@ def problems(dataset):
         ),
         ("{{ ('x' * 4200000) | length }}", 4200000),
         ("{{ range(8) | shuffle('seed') | first }}", 2),
+        ("{{ '{} {!s} {a[k]}'.format(items, true, a={'k': {}}) }}", '["b", "a"] true {}'),
+        ("{{ '{a} {b:.1f}'.format_map({'a': false, 'b': 1}) }}", "false 1.0"),
+        ("{{ '%s %d' % (true, true) }}", "true 1"),
+        ("{{ '[1.10, 1e5]' | fromjson | join(' ') }}", "1.10 1e5"),
         ("{{ dict(zip(items, '[1, 2]' | fromjson)) }}", {"b": 1, "a": 2}),
         (
             "{{ '%(text)s' | format(text=q) | trim | replace('x', 'y') }} {{ '%s' % meta }}",

@@ -1,11 +1,10 @@
 """Jinja for `taskmint.toml`: sandboxed, strict, the same on every run, and with our filters."""
 
-import json
 import re
-from collections.abc import Callable, Iterable, Mapping, MappingView
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial, wraps
 from hashlib import sha256
-from typing import Any, cast
+from typing import Any
 
 import jinja2
 from jinja2 import nodes
@@ -15,6 +14,8 @@ from jinja2.runtime import Context
 from task_render._limits import RunawayError
 from task_render._logic import budget
 from task_render._logic.sandbox import Sandbox, metered, subject_index
+from task_render._logic.spelling import data_of, format_filter, percent, text_of
+from task_render._rows.json_lines import decode_whole
 from templating import FILTERS, MissingFieldError, as_text, did_you_mean, is_empty
 
 type Evaluate = Callable[[Mapping[str, Any]], object]
@@ -30,9 +31,9 @@ class BadSyntaxError(Exception):
 
 def _shuffle(items: object, seed: object) -> list[object]:
     """By hashes, since Python's own shuffle may change from one version to the next."""
-    if not isinstance(items := _data(items), list):
+    if not isinstance(items := data_of(items), list):
         raise TypeError(f"shuffle takes a list, not {type(items).__name__}")
-    text = as_text(_data(seed))
+    text = as_text(data_of(seed))
     order = sorted(range(len(items)), key=lambda n: sha256(f"{n} {text}".encode()).digest())
     return [items[n] for n in order]
 
@@ -40,45 +41,6 @@ def _shuffle(items: object, seed: object) -> list[object]:
 def _default(value: object, fallback: object = "", boolean: bool = False) -> object:
     is_missing = isinstance(value, jinja2.Undefined) or is_empty(value) or (boolean and not value)
     return fallback if is_missing else value
-
-
-def _data(value: object) -> object:
-    """`value`, made of lists and tables. Raises if a part of it is undefined."""
-    if isinstance(value, budget.SCALARS):
-        return value
-    if isinstance(value, jinja2.Undefined):
-        return str(value)  # It is empty after an `if` with no `else`, and otherwise raises.
-    if budget.is_table(value):
-        return {key: _data(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple, range, MappingView)):
-        return list(map(_data, cast(Iterable[object], value)))
-    if callable(value):
-        raise TypeError(f"{getattr(value, '__name__', 'this')} is a function; call it with ()")
-    return value
-
-
-def _text(value: object) -> str:
-    return budget.spend_on(value if type(value) is str else as_text(_data(value)))
-
-
-def _printable(value: object) -> object:
-    return value if isinstance(value, int | float) else _text(value)
-
-
-def _percent(text: str, values: object) -> str:
-    """`text % values`, with each value as a number or as text."""
-    names = [name for name in re.findall(r"%%|%\((.*?)\)", text) if name]
-    if names and isinstance(values, Mapping):
-        return text % {name: _printable(values[name]) for name in names}
-    if isinstance(values, Mapping) and "%" not in text.replace("%%", ""):
-        return text % ()
-    return text % tuple(map(_printable, values if isinstance(values, tuple) else [values]))
-
-
-def _format(text: object, /, *values: object, **named: object) -> str:
-    if values and named:
-        raise TypeError("format takes values by position or by name, not both")
-    return _percent(_text(text), named or values)
 
 
 @jinja2.pass_environment
@@ -89,12 +51,12 @@ def _join(
     attribute: str | int | None = None,
 ) -> str:
     pick = make_attrgetter(environment, attribute)
-    return _text(d).join(_text(pick(item)) for item in items)
+    return text_of(d).join(text_of(pick(item)) for item in items)
 
 
 def _on_text(function: Callable[..., object]) -> Callable[..., object]:
     at = subject_index(function)
-    return wraps(function)(lambda *a, **k: function(*a[:at], _text(a[at]), *a[at + 1 :], **k))
+    return wraps(function)(lambda *a, **k: function(*a[:at], text_of(a[at]), *a[at + 1 :], **k))
 
 
 def _environment() -> Sandbox:
@@ -103,20 +65,20 @@ def _environment() -> Sandbox:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=_text,
+        finalize=text_of,
         optimized=False,  # Or constants would be worked out while compiling, with no limit.
     )
     del environment.filters["random"], environment.globals["lipsum"]
     ours = {name: FILTERS[name] for name in ("strip", "slug", "json", "shell", "html")}
-    environment.filters |= {name: lambda v, f=f: f(_data(v)) for name, f in ours.items()}
+    environment.filters |= {name: lambda v, f=f: f(data_of(v)) for name, f in ours.items()}
     environment.filters |= {"default": _default, "d": _default, "shuffle": _shuffle}
-    environment.filters["fromjson"] = lambda text: json.loads(_text(text))
+    environment.filters["fromjson"] = lambda text: decode_whole(text_of(text))
     environment.globals["zip"] = zip
     # Jinja's own would write Python's spelling of null, a list or a function.
     environment.filters |= {name: _on_text(environment.filters[name]) for name in _ON_TEXT}
-    environment.filters |= {"string": _text, "format": _format, "join": _join}
-    environment.binop_table["%"] = lambda a, b: _percent(a, b) if isinstance(a, str) else a % b
-    environment.meter_filters(_text)
+    environment.filters |= {"string": text_of, "format": format_filter, "join": _join}
+    environment.binop_table["%"] = lambda a, b: percent(a, b) if isinstance(a, str) else a % b
+    environment.meter_filters(text_of)
     return environment
 
 
@@ -184,7 +146,7 @@ def _evaluate(
     context = Context(_ENVIRONMENT, variables, None, template.blocks)
     try:
         text = "".join(template.root_render_func(context))
-        value = text if around is None else _data(context.vars["result"])
+        value = text if around is None else data_of(context.vars["result"])
     except MemoryError:
         raise RunawayError from None
     except jinja2.UndefinedError as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from pathlib import PurePath
 from typing import Any
 
@@ -12,6 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from task_render._logic import budget
+from task_render._logic.spelling import Formatter
 
 _PICKING = ("default", "d", "first", "last", "min", "max")  # They make nothing new.
 _PLAIN = (*budget.SCALARS, list, dict)
@@ -37,6 +38,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if (asked := (type(obj), attr)) not in _is_safe:
             _is_safe[asked] = super().is_safe_attribute(obj, attr, value)
         return _is_safe[asked]
+
+    def wrap_str_format(self, value: Any) -> Callable[..., str] | None:
+        wrapped = super().wrap_str_format(value)
+        if wrapped is None or type(value.__self__) is not str:
+            return wrapped
+        fill = partial(Formatter(self).vformat, value.__self__)
+        if value.__name__ == "format_map":
+            return wraps(value)(lambda table, /: fill((), table))
+        return wraps(value)(lambda *values, **named: fill(values, named))
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         budget.check_operator(operator, left, right)

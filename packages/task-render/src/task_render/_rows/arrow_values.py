@@ -10,7 +10,7 @@ lazy import pandas
 lazy import pyarrow
 lazy from pyarrow import types
 
-from task_render._rows.json_lines import decode
+from task_render._rows.json_lines import decode_whole
 from task_render._rows.values import duration_text, shortest
 
 type Convert = Callable[[Any], object]
@@ -87,11 +87,7 @@ def _map(convert: Convert, pairs: Any) -> object:
 
 
 def _json(scalar: Any) -> object:
-    text = scalar.as_buffer().to_pybytes().decode().strip()
-    value, end = decode(text, 0)
-    if end != len(text):
-        raise json.JSONDecodeError("more follows the JSON value", text, end)
-    return value
+    return decode_whole(scalar.as_buffer().to_pybytes().decode().strip(), "JSON value")
 
 
 def _time(scalar: Any) -> str:

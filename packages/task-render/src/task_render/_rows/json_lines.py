@@ -63,6 +63,13 @@ def decode(text: str, start: int) -> tuple[Any, int]:
     return value, end
 
 
+def decode_whole(text: str, what: str = "value") -> Any:
+    value, end = decode(text, len(text) - len(text.lstrip(_BEFORE_A_ROW)))
+    if end != len(text) and not text[end:].isspace():
+        raise json.JSONDecodeError(f"more follows the {what}", text, end)
+    return value
+
+
 def json_refusal(error: ValueError, name: str, line: int, fix: str) -> ParameterizedError:
     if isinstance(error, NotJsonError):
         message, fix = str(error), error.fix
@@ -88,16 +95,12 @@ def parsed(record: Any, problems: Problems) -> Any:
     """A `JsonLine`'s value, or `BAD_LINE` once `problems` says why. Any other is its own."""
     if type(record) is not JsonLine:
         return record
-    line = record.text
     try:
-        value, end = decode(line, len(line) - len(line.lstrip(_BEFORE_A_ROW)))
-        if end != len(line) and not line[end:].isspace():
-            raise json.JSONDecodeError("more follows the row", line, end)
+        return decode_whole(record.text, "row")
     except ValueError as error:
         fix = "Write one whole JSON object on each line, with strings in double quotes."
         problems.add_bad_row(json_refusal(error, record.file, record.number, fix))
         return BAD_LINE
-    return value
 
 
 def json_lines(chunks: Iterable[str], name: str) -> Iterator[tuple[int, JsonLine]]:
