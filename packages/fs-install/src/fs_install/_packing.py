@@ -9,9 +9,9 @@ from pathlib import Path
 from fs_install._arguments import checked_mode, checked_text, wrong_content, wrong_type
 from fs_install._entry import Content, Entry, Layout, folder_layout, lone_file
 from fs_install._errors import failing_as_install_error
-from fs_install._overlay import Overlay
 from fs_install._record.shape import Shape
 from fs_install._record.stamps import signature
+lazy from fs_install._overlay import Overlay
 
 type File = tuple[str, int, bytes | Path | None]
 """A path in the entry, its permission bits, and its bytes, a file to copy, or None for a folder."""

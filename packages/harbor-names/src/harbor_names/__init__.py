@@ -1,10 +1,10 @@
 """How Harbor identifies things: names, task ids, digests and the dataset manifest. No I/O."""
 
-from harbor_names._digest import DigestRecipe, is_ignore_file
-from harbor_names._errors import NamingError
-from harbor_names._host import host_references, may_refer_to_host
-from harbor_names._ids import MAX_TASK_ID_BYTES, TaskId, checked_task_id, collision_key
-from harbor_names._layout import (
+lazy from harbor_names._digest import DigestRecipe, is_ignore_file
+lazy from harbor_names._errors import NamingError
+lazy from harbor_names._host import host_references, may_refer_to_host
+lazy from harbor_names._ids import MAX_TASK_ID_BYTES, TaskId, checked_task_id, collision_key
+lazy from harbor_names._layout import (
     COMPOSE_FILE,
     CONFIG_FILE,
     DATASET_FILES,
@@ -18,9 +18,9 @@ from harbor_names._layout import (
     is_litter,
     is_record_file,
 )
-from harbor_names._manifest import Manifest
-from harbor_names._names import is_harbor_name, task_name_for
-from harbor_names._task_toml import TaskToml
+lazy from harbor_names._manifest import Manifest
+lazy from harbor_names._names import is_harbor_name, task_name_for
+lazy from harbor_names._task_toml import TaskToml
 
 __all__ = [
     "COMPOSE_FILE",

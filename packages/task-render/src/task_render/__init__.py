@@ -3,29 +3,36 @@
 It writes nothing.
 """
 
-from task_render._logic.settings import Settings
-from task_render._problems import Fault, ParameterizedError, Problem, Problems, printable, refusal
-from task_render._rows.files import STANDARD_INPUT
-from task_render._rows.formats import FORMATS
-from task_render._rows.keys import KEY_LENGTH, RowKeys, key_of
-from task_render._rows.reader import RowReader
-from task_render._rows.row_format import RowFormat
-from task_render._rows.sources import RowsInput, RowSource, StrPath
-from task_render._rows.values import Keyed
-from task_render._scope import Row, Scope
-from task_render._template.file import File
-from task_render._template.folder import check_template_folder, is_template_folder, snapshot
-from task_render._template.names import (
+lazy from task_render._logic.settings import Settings
+lazy from task_render._problems import (
+    Fault,
+    ParameterizedError,
+    Problem,
+    Problems,
+    printable,
+    refusal,
+)
+lazy from task_render._rows.files import STANDARD_INPUT
+lazy from task_render._rows.formats import FORMATS
+lazy from task_render._rows.keys import KEY_LENGTH, RowKeys, key_of
+lazy from task_render._rows.reader import RowReader
+lazy from task_render._rows.row_format import RowFormat
+lazy from task_render._rows.sources import RowsInput, RowSource, StrPath
+lazy from task_render._rows.values import Keyed
+lazy from task_render._scope import Row, Scope
+lazy from task_render._template.file import File
+lazy from task_render._template.folder import check_template_folder, is_template_folder, snapshot
+lazy from task_render._template.names import (
     SKIPPED_FILES,
     TEMPLATE_MARKER,
     from_disk,
     on_disk,
     rendered_name,
 )
-from task_render._template.options import Options
-from task_render._template.origin import Origin
-from task_render._template.prose import parse_pattern, render_text
-from task_render._template.template import Task, Template
+lazy from task_render._template.options import Options
+lazy from task_render._template.origin import Origin
+lazy from task_render._template.prose import parse_pattern, render_text
+lazy from task_render._template.template import Task, Template
 
 __all__ = [
     "FORMATS",

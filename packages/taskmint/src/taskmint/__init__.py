@@ -1,5 +1,6 @@
 """Turn one template folder and a table of rows into a Harbor dataset."""
 
+from taskmint import _code as _code  # Not lazy, since it must see the files before they are loaded.
 lazy from fs_install import Conflict, ConflictError, InstallError, Progress
 lazy from harbor_names import (
     DATASET_FILES,

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from fs_install import Conflict, ConflictError, Installed, Policy, Report, is_within
 from harbor_names import CONFIG_FILE, LITTER, MANIFEST_FILE, ROOT_FILES, is_record_file
-from task_render import ParameterizedError, Row, RowKeys, Template, from_disk, refusal
 from taskmint._recipe import Recipe
 from taskmint._report import task_ids
+lazy from task_render import ParameterizedError, Row, RowKeys, Template, from_disk, refusal
 
 _MOST_REMOVED_UNASKED = 20
 

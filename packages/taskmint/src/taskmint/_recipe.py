@@ -7,7 +7,8 @@ from typing import Any
 
 from fs_install import stamp_of_input
 from harbor_names import TASKS_FILE
-from task_render import (
+from templating import did_you_mean
+lazy from task_render import (
     Options,
     ParameterizedError,
     Problems,
@@ -20,7 +21,6 @@ from task_render import (
     refusal,
     snapshot,
 )
-from templating import did_you_mean
 
 
 def row_format(options: Mapping[str, Any]) -> RowFormat:

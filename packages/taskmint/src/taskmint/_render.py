@@ -2,14 +2,14 @@
 
 import fs_install
 from task_render import ParameterizedError
-from taskmint._diff import Differ
-from taskmint._inputs import check_inputs_stay
-from taskmint._keys import Keys
-from taskmint._manifest import Listing, adopt_plain_manifest
 from taskmint._output import POLICY, Subset, check_removals, files_beside
 from taskmint._recipe import Recipe
 from taskmint._report import OnProgress, Report, conflicts_as_text, report_of, with_estimate
-from taskmint._tasks import Tasks
+lazy from taskmint._diff import Differ
+lazy from taskmint._inputs import check_inputs_stay
+lazy from taskmint._keys import Keys
+lazy from taskmint._manifest import Listing, adopt_plain_manifest
+lazy from taskmint._tasks import Tasks
 
 
 @conflicts_as_text()

@@ -2,10 +2,10 @@
 
 from fs_install import Entry, Transaction
 from task_render import KEY_LENGTH, Row, Template, from_disk, on_disk
-from taskmint._diff import Differ
 from taskmint._keys import Keys
 from taskmint._manifest import Listing
 from taskmint._receipt import Receipt, joined_names
+lazy from taskmint._diff import Differ
 
 
 class Tasks:

@@ -1,16 +1,16 @@
 """Text that depends on a row: template values and the `{{ placeholder }}` language."""
 
-from templating._errors import (
+lazy from templating._errors import (
     FieldError,
     MissingFieldError,
     NoTextError,
     PatternError,
     did_you_mean,
 )
-from templating._filters import FILTERS, TypedNumber, as_json, as_text, is_empty, without_files
-from templating._parse import parse
-from templating._pattern import Pattern, Placeholder
-from templating._values import (
+lazy from templating._filters import FILTERS, TypedNumber, as_json, as_text, is_empty, without_files
+lazy from templating._parse import parse
+lazy from templating._pattern import Pattern, Placeholder
+lazy from templating._values import (
     DatasetField,
     TemplateValue,
     dataset_field,

@@ -2,12 +2,12 @@
 
 import json
 import re
-import shlex
 import unicodedata
 from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import NoReturn, Self
 lazy import html
+lazy import shlex
 
 from templating._errors import NoTextError
 

@@ -6,7 +6,6 @@ mode has the bit `FILE` too.
 """
 
 import os
-import re
 import stat
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -24,7 +23,7 @@ type Nodes = tuple[tuple[str, int], ...]
 type Outline = bytes
 """A shape without its names: for each node, its folder's place among the nodes, and its mode."""
 _OUTLINE_OF_NODE = Struct("=II")
-_UNSAFE_NAME = re.compile(r"/\.{0,2}(?:/|\Z)|\0")
+_NO_CHILD = frozenset({"", ".", ".."})
 
 
 class Shape(NamedTuple):
@@ -152,7 +151,7 @@ def outline_of(parents: tuple[int, ...], modes: tuple[int, ...]) -> Outline:
 def checked_shape(outline: Outline, names: str) -> Shape:
     """Raises `ValueError` unless each node has a plain name, and one that no other has."""
     parents, each = outlined(outline).parents, names.split("/")
-    is_plain = not each[0] and not _UNSAFE_NAME.search(names) and _is_encodable(names)
+    is_plain = not each[0] and _NO_CHILD.isdisjoint(each[1:]) and _can_be_path(names)
     if not is_plain or len({*zip(parents, each, strict=True)}) != len(each):
         raise ValueError(names)
     return Shape(outline, names)
@@ -177,11 +176,11 @@ def digest_at(digests: bytes, index: int) -> bytes:
 
 def is_safe_name(name: str) -> bool:
     """Whether `name` can only mean a child of the folder that it is joined to."""
-    return name not in ("", ".", "..") and not ("/" in name or "\0" in name) and _is_encodable(name)
+    return name not in _NO_CHILD and "/" not in name and _can_be_path(name)
 
 
-def _is_encodable(path: str) -> bool:
+def _can_be_path(path: str) -> bool:
     try:
-        return path.isascii() or bool(os.fsencode(path))
+        return "\0" not in path and (path.isascii() or bool(os.fsencode(path)))
     except UnicodeEncodeError:
         return False

@@ -6,9 +6,9 @@ from typing import Any
 lazy import pyarrow
 
 from task_render._problems import refusal
-from task_render._rows.arrow_rows import arrow_rows
 from task_render._rows.arrow_values import column_values, converters
 from task_render._rows.values import shortest
+lazy from task_render._rows.arrow_rows import arrow_rows
 
 _ROWS_PER_BATCH = 256
 _NARROW_FLOATS = {"Float32": 32, "Float16": 16}

@@ -11,7 +11,6 @@ from task_render._limits import MAX_ROWS
 from task_render._logic.expression import Expression
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
 from task_render._rows.fields import NO_ID, SOURCE_ID, Logic, StopReadingError, refusal_at
-from task_render._rows.id_hints import id_hints
 from task_render._rows.json_lines import BAD_LINE, parsed
 from task_render._rows.keys import RowKeys
 from task_render._rows.row_format import RowFormat
@@ -19,6 +18,7 @@ from task_render._rows.sources import RowsInput, RowSource
 from task_render._rows.suffixes import bare_name
 from task_render._rows.values import Keyed, plain
 from task_render._scope import Computed, Position, Row
+lazy from task_render._rows.id_hints import id_hints
 
 _USUAL = RowFormat()
 _ROWS_BETWEEN_ESTIMATES = 2_000

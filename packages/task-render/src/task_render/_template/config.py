@@ -17,8 +17,8 @@ from task_render._template.file import File, Part
 from task_render._template.names import stray_placeholders
 from task_render._template.origin import Origin, line_at
 from task_render._template.prose import parse_pattern
-from task_render._template.text import TextFile
 from templating import Pattern, Placeholder
+lazy from task_render._template.text import TextFile
 
 # A number is valid TOML in a string, in a key and on its own. The 8 ends it, even after a 7.
 _MARK = "7" * 11 + "8"

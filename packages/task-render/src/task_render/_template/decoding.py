@@ -2,9 +2,9 @@
 
 import webencodings
 
-from task_render._escaping.languages import language_of
 from task_render._problems import refusal
 from task_render._template.file import File
+lazy from task_render._escaping.languages import language_of
 
 _LONGEST_FIRST_LINE = 256
 

@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 
-from task_render._escaping.languages import language_of
 from task_render._problems import Problem, refusal
 from task_render._scope import Scope
 from task_render._template.attachments import Attachments
@@ -15,8 +14,9 @@ from task_render._template.names import MarkedName, from_disk, stray_placeholder
 from task_render._template.origin import Origin, line_at
 from task_render._template.prose import parse_pattern
 from task_render._template.row_files import Attachment, Folder
-from task_render._template.text import TextFile
 from templating import Pattern
+lazy from task_render._escaping.languages import language_of
+lazy from task_render._template.text import TextFile
 
 _DATA_FILE = "task_data.json"
 # Bytes and paths, the only values that JSON lacks, are null.

@@ -2,9 +2,9 @@
 
 import argparse
 import re
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+lazy import shlex
 
 import taskmint
 from task_render import FORMATS

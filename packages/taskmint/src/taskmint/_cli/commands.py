@@ -2,8 +2,8 @@
 
 import json
 import os
-import shlex
 from argparse import Namespace
+lazy import shlex
 
 import fs_install
 from task_render import on_disk, refusal
