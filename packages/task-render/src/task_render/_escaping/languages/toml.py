@@ -20,7 +20,8 @@ _TOKEN = (
     r"""(?P<string>"{3}(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
 )
 _IN_LINES = literals.backslashes(CONTROL, r'"(?="|\Z)')
-_LITERAL = literals.literal_writer(literals.backslashes(f'"\n{CONTROL}'), ("false", "true"), " = ")
+_IN_QUOTES = literals.backslashes(f'"\n{CONTROL}')
+_LITERAL = literals.literal_writer(_IN_QUOTES, ("false", "true"), " = ")
 _HOST = Rule("in an env or headers table", "Harbor would put a variable of the host in its place")
 
 
@@ -39,6 +40,9 @@ def read(skeleton: Skeleton, is_task: bool = False) -> Reading:
         reading.put(token.span(), Place(rules.JOINED) if token["string"] else rules.comment(token))
         with suppress(tomllib.TOMLDecodeError):
             value = Excerpt.fixed(tomllib.loads(f"x = {token['string']}")["x"], slots)
+            if token["string"] == f'"{value.text}"':  # With no escapes, a value fits in place.
+                start, end = token.span("string")
+                value = Excerpt.of(text, start + 1, end - 1, Place(_IN_QUOTES))
             respell = token.span("string"), partial(_spelled_like, token["string"][:4])
             language = named(shell if is_task and token["command"] else "prose")
             reading.nested.append(Nested(language, value, respell))
