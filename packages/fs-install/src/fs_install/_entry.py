@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from hashlib import sha256
 from itertools import accumulate
-from pathlib import Path
 from typing import Self, cast
 
 import attrs
@@ -57,8 +56,11 @@ class Content:
             else cls(digest, data, len(data))
         )
 
-    def read(self) -> bytes:
-        return self.source if isinstance(self.source, bytes) else Path(self.source).read_bytes()
+    def read(self, most: int | None = None) -> bytes:
+        if isinstance(self.source, bytes):
+            return self.source[:most]
+        with open(self.source, "rb") as file:
+            return file.read(most)
 
 
 def _shape_of(nodes: Shape | Collection[tuple[str, int]]) -> Shape:

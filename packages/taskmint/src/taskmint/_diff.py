@@ -98,10 +98,7 @@ def _quoted(name: str) -> str:
 
 def _lines(content: bytes | Content) -> tuple[str, ...] | None:
     """None for a file that is not UTF-8 text, or is too large to be worth showing."""
-    data = content if isinstance(content, bytes) else content.source
-    if isinstance(data, str):
-        with open(data, "rb") as file:
-            data = file.read(_LARGEST_COMPARED + 1)
+    data = content if isinstance(content, bytes) else content.read(_LARGEST_COMPARED + 1)
     if len(data) > _LARGEST_COMPARED or b"\0" in data:
         return None
     try:

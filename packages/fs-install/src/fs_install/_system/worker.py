@@ -68,7 +68,7 @@ class Worker:
             return answer[0]
 
         try:
-            self._calls.write(pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL))
+            pickle.dump((function, arguments), self._calls, pickle.HIGHEST_PROTOCOL)
             self._calls.flush()
         except BrokenPipeError:
             raise self._death() from None
