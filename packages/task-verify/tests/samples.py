@@ -342,6 +342,9 @@ SAMPLES: dict[str, Sample] = {
     "failing-scripts": sample(
         {"solution/solve.sh": solution() + "exit 3\n", "tests/test.sh": grader() + "exit 4\n"}
     ),
+    "failing-solution-and-no-reward": broken(
+        "RewardFileNotFoundError", {"tests/test.sh": script()}, solve=["exit 3"]
+    ),
     "wrong-solution": sample({"solution/solve.sh": script("echo 41 > /tmp/answer")}, oracle=ZERO),
     "missing-solution": sample({"solution/solve.sh": None}, oracle="FileNotFoundError"),
     "always-one": sample({"tests/test.sh": script("echo 1 > /logs/verifier/reward.txt")}, nop=ONE),

@@ -4,8 +4,11 @@ import asyncio
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from harbor.agents.installed.base import NonZeroAgentExitCodeError
 from harbor.models.environment_type import EnvironmentType
 from harbor.models.trial.config import AgentConfig, EnvironmentConfig, TaskConfig, TrialConfig
 from harbor.trial.hooks import TrialEvent, TrialHookEvent
@@ -54,6 +57,7 @@ async def _run(
     )
     try:
         trial = await HarborTrial.create(config)
+        _overlook_exit_status(trial)
         is_fast = _give_background_processes_time(trial)
         result = await trial.run()
     except Exception as error:
@@ -64,6 +68,21 @@ async def _run(
     errors = [(e.exception_type, e.exception_message) for e in result.recorded_exceptions()]
     kind, message = errors[0] if errors else ("", "")
     return Trial(task, agent, str(folder), rewards, kind, message, is_fast)
+
+
+def _overlook_exit_status(trial: HarborTrial) -> None:
+    """The reward alone judges a solution.
+
+    Harbor 0.32 grades one that exits with an error, but records that as the trial's one exception.
+    It would hide any later one, such as the test's timeout.
+    """
+    run = trial.agent.run
+
+    async def run_to_any_end(*arguments: Any, **options: Any) -> None:
+        with suppress(NonZeroAgentExitCodeError):
+            await run(*arguments, **options)
+
+    trial.agent.run = run_to_any_end
 
 
 def _give_background_processes_time(trial: HarborTrial) -> bool:
