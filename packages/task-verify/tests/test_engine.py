@@ -196,6 +196,18 @@ def test_a_task_sees_a_variable_of_the_host_only_if_it_is_passed(monkeypatch):
     )
 
 
+def test_a_task_cannot_read_a_variable_of_the_host_by_setting_its_name(monkeypatch):
+    compose = {"environment/docker-compose.yaml": "services: {main: {environment: [X=$LC_SECRET]}}"}
+    check = ["test $X = own"]
+    data = write(
+        by_config=sample(compose, toml='environment.env.LC_SECRET = "own"', check=check),
+        by_file=sample(compose | {"environment/.env": "LC_SECRET=own\n"}, check=check),
+    )
+    assert verify(data).passed == ("by_config", "by_file")
+    monkeypatch.setenv("LC_SECRET", "hush")
+    assert list(causes(verify(data)).values()) == ["the task asks for the host's LC_SECRET"] * 2
+
+
 FORGED_TAR = """#!/usr/bin/python3
 import io, os, sys, tarfile
 if "-cf" not in sys.argv:

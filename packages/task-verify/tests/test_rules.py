@@ -84,7 +84,7 @@ def test_the_variables_and_paths_that_a_task_asks_for(tmp_path):
     }
     needs = needs_of(written(tmp_path, files))
     required = dict.fromkeys(["INSIDE", "KEY", "MODEL", "NEEDED", "TOKEN"], False)
-    assert needs.variables == required | {"HANDED_ON": True, "BARE": True}
+    assert needs.variables == required | dict.fromkeys(["HANDED_ON", "BARE", "OWN", "LOCAL"], True)
     assert needs.host_paths == ["/etc", "../../other"]
     assert needs.images == {"$"}, "a build's arguments may choose its images"
 

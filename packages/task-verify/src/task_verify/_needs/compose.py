@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import attrs
+lazy import yaml
 
 from task_verify._needs.dockerfile import base_images, images_in
 from task_verify._needs.record import Needs
@@ -39,8 +40,6 @@ class ComposeReader:
     _seen: set[Path] = attrs.Factory(set)
 
     def read(self, file: Path) -> None:
-        import yaml
-
         if file.resolve() in self._seen:
             return
         self._seen.add(file.resolve())
@@ -100,11 +99,12 @@ class ComposeReader:
         text = re.sub(r"(?m)(?<==)'[^']*'|(^|\s)#.*", "", file.read_text("utf-8-sig", "replace"))
         names = re.findall(r"(?m)^(?:export )?(\w+)=", text)
         self._set_in_files.update(names)
-        self._ask(found for found in references(text) if found[0] not in self._set_in_files)
+        self._ask((n, default or n in self._set_in_files) for n, default in references(text))
         self._ask((name, True) for name in re.findall(r"(?m)^(\w+)\s*$", text))
         return names
 
     def _ask(self, asked: Iterable[tuple[str, bool]]) -> None:
+        """The task's own value is only a default, since Compose prefers the host's."""
         for name, has_default in asked:
-            if name and name not in self._own and not _HARBORS.fullmatch(name):
-                self._needs.ask(name, has_default=has_default)
+            if name and not _HARBORS.fullmatch(name):
+                self._needs.ask(name, has_default=has_default or name in self._own)
