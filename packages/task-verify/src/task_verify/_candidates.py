@@ -23,7 +23,7 @@ class Candidate:
     needs: Needs
 
     @classmethod
-    def read(cls, folder: str) -> "Candidate":
+    def read(cls, folder: str) -> Candidate:
         return cls(folder, stamp_of(folder), content_of(folder), needs_of(folder))
 
     def can_be_remembered(self) -> bool:

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Collection, Mapping, Sequence
 from importlib import metadata
 
@@ -31,7 +30,7 @@ class Host:
     """For Harbor's process."""
 
     @classmethod
-    def find(cls, env: str | None, passed: Collection[str]) -> "Host":
+    def find(cls, env: str | None, passed: Collection[str]) -> Host:
         version = _harbor_version()
         if missing := sorted(set(passed) - os.environ.keys()):
             fix = "Give only the name, and set it before you run verify."
@@ -67,8 +66,7 @@ def _harbor_version() -> str:
     try:
         return metadata.version("harbor")
     except metadata.PackageNotFoundError:
-        where = " It needs Python 3.12 or newer." * (sys.version_info < (3, 12))
-        fix = f"Install taskmint with its harbor extra, as in pip install '.[harbor]'.{where}"
+        fix = "Install taskmint with its harbor extra, as in pip install '.[harbor]'."
         raise VerifyError("Harbor is not installed, and it runs the tasks.", fix) from None
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import attrs
 
-Agent = Literal["oracle", "nop"]
+type Agent = Literal["oracle", "nop"]
 AGENTS: tuple[Agent, ...] = ("oracle", "nop")
 
 

@@ -16,7 +16,7 @@ from task_verify._runner import running
 
 def verdicts(
     tasks: dict[str, str], host: Host, cache: Cache, env: str, jobs: int
-) -> Generator[str | Failure | None, None, None]:
+) -> Generator[str | Failure | None]:
     """As each task ends, its id if it passed or else its failure. None in between."""
     if not tasks:
         return

@@ -1,7 +1,6 @@
 """`verify`: choose the tasks, run those that have not passed as they are, and judge them."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
@@ -74,5 +73,4 @@ def _names(names: str | Iterable[str]) -> set[str]:
 
 
 def _usual_jobs() -> int:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(cores, _FEWEST_JOBS_BY_DEFAULT)
+    return max(os.process_cpu_count() or 1, _FEWEST_JOBS_BY_DEFAULT)

@@ -17,7 +17,7 @@ from task_verify._host import probe_of
 from task_verify._messages import AGENTS, Order, Trial
 from task_verify._report import VerifyError
 
-Answer = Callable[[Trial | VerifyError | None], None]
+type Answer = Callable[[Trial | VerifyError | None], None]
 _STOPPED = 130
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-Keys = tuple[Any, ...]
+type Keys = tuple[Any, ...]
 # `$$` is a dollar. A name that `:-` or `-` follows has a default.
 _REFERENCE = re.compile(r"\$(?:\$|(\w+)|\{([^}:?+-]+)(:?-)?)")
 _SIMPLE_REFERENCE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?-([^$}]*))?\})")

@@ -52,7 +52,7 @@ class Shell(asyncio.SubprocessProtocol):
         self._take: Callable[[bytes], object] = len
 
     @classmethod
-    async def open(cls, client: Sequence[str]) -> "Shell":
+    async def open(cls, client: Sequence[str]) -> Shell:
         """`client` runs further words in the container, with its input attached."""
         shell = cls()
         # With -p, bash doesn't run the image's BASH_ENV. The bash of each command will.

@@ -73,5 +73,5 @@ def _unpack(archive: IO[bytes], name: str, target: Path) -> None:
                 tar.extract(
                     member.replace(name=renamed(member.name), linkname=link), top, filter="data"
                 )
-            except (tarfile.FilterError, KeyError):  # The second: a hard link to nothing.
+            except tarfile.FilterError, KeyError:  # The second: a hard link to nothing.
                 continue
