@@ -234,6 +234,22 @@ def run_after(preparation, *words):
     return subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True)
 
 
+@pytest.mark.parametrize(
+    "start", ["threading.Thread(target=late).start()", "atexit.register(late)"]
+)
+def test_a_large_render_works_while_python_shuts_down(start):
+    template("t", rows=rows(700))
+    script = f"""if True:
+        import atexit, threading, taskmint
+        def late():
+            if threading.current_thread() is not threading.main_thread():
+                threading.main_thread().join()
+            print(len(taskmint.render("t", "out").created))
+        {start}"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("700\n", "")
+
+
 def test_a_leftover_is_noted_and_blocks_nothing():
     taskmint.render("t", "out")
     template("t", rows=rows(1))

@@ -1,11 +1,15 @@
 """Flush what is staged, swap it into place a wave at a time, and record what is now there."""
 
+# No import here is lazy: once swaps begin, the code itself may be among what they replace.
 import os
 import signal
 from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
+from fs_install._commit.link import link_unchanged
+from fs_install._commit.settle import Placed, settle
+from fs_install._commit.swap import Steps, swap
 from fs_install._record.format import Record
 from fs_install._record.inventory import Inventory
 from fs_install._record.paths import ASIDE, JOURNAL, RECORD, STAGING
@@ -17,14 +21,11 @@ from fs_install._stage.area import StagingArea
 from fs_install._stage.clock import clock, clock_after
 from fs_install._stage.judge import Plan
 from fs_install._stage.prepare import Action, Change
+from fs_install._stage.recheck import OldPart
 from fs_install._system import calls
 from fs_install._system.delete import delete
+from fs_install._system.interrupts import deferred
 from fs_install._system.pool import PATHS_PER_BATCH, Pool
-lazy from fs_install._commit.link import link_unchanged
-lazy from fs_install._commit.settle import Placed, settle
-lazy from fs_install._commit.swap import Steps, swap
-lazy from fs_install._stage.recheck import OldPart
-lazy from fs_install._system.interrupts import deferred
 
 _PATHS_PER_SWAP = 2  # The checks around one swap take about as long as writing so many.
 

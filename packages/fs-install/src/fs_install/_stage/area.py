@@ -1,6 +1,7 @@
 """The staging folder, where new parts wait for their swap and old parts land."""
 
 import os
+import threading
 import time
 from contextlib import suppress
 lazy from concurrent.futures import Future, ThreadPoolExecutor
@@ -59,6 +60,8 @@ class StagingArea:
 
     def flush_early(self) -> None:
         """Let the disk work on what is staged while more is being written."""
+        if not threading.main_thread().is_alive():  # Python is shutting down, and starts no thread.
+            return
         self._flusher = self._flusher or ThreadPoolExecutor(1)
         is_idle = self._early_flush is None or self._early_flush.done()
         if is_idle and time.monotonic() >= self._next_flush:

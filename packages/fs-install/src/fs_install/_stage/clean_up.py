@@ -26,11 +26,11 @@ from fs_install._record.shape import is_safe_name
 from fs_install._record.state import StateFolder
 from fs_install._record.version import Version
 from fs_install._stage.prepare import Change
+from fs_install._stage.recheck import Deleter, OldPart, flush_swaps
 from fs_install._stage.write import write_file
 from fs_install._system import calls
 from fs_install._system.delete import delete
 from fs_install._system.permissions import share_like_root
-lazy from fs_install._stage.recheck import Deleter, OldPart, flush_swaps
 
 _LEFTOVER = f"{STATE_FOLDER}/leftover-"
 _UNCHECKED = f"{STATE_FOLDER}/unchecked-"
