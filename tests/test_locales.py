@@ -5,6 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
+import zlib
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +36,25 @@ def in_scratch(tmp_path, monkeypatch):
 def render(environment, *words):
     done = run("render", "t", *words, "--json", env=environment, errors="replace")
     return json.loads(done.stdout)
+
+
+def test_format_1_is_read_in_the_locale_that_wrote_it(other):
+    """Its names are as Python decoded them before UTF-8 became the default, in 3.15."""
+    with tarfile.open(Path(__file__).with_name("record_format_1.tar.gz")) as archive:
+        archive.extractall(".", filter="tar")
+    os.rename("out/t1", "out/é")
+    for task in ("é", "t2", "t3"):
+        os.rename(f"out/{task}/instruction.md", f"out/{task}/à.md")
+    encoding = "utf-8" if other["LC_ALL"] == "C" else "latin-1"
+    record = Path("out/.fs-install/record")
+    _, index, body = record.read_bytes().split(b"\n", 2)
+    for old, new in {"t1": "é", "/instruction.md": "/à.md"}.items():
+        stored = json.dumps(new.encode().decode(encoding))
+        index = index.replace(f'"{old}"'.encode(), stored.encode())
+    rest = b"\n".join([index, body])
+    record.write_bytes(b'{"format": 1, "crc32": %d}\n%s' % (zlib.crc32(rest), rest))
+    report = render({k: v for k, v in other.items() if k != "PYTHONUTF8"}, "out")
+    assert (report["removed"], report["updated"]) == (["é"], ["t2", "t3"])
 
 
 def test_names_and_digests(other):

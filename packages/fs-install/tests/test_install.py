@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from folders import coarsen_times, entries, read, state_files
 
+import fs_install
 from fs_install import (
     Conflict,
     ConflictError,
@@ -323,6 +324,7 @@ def test_a_record_of_each_format_opens(tmp_path, version, more):
 def test_format_1_has_names_as_the_locale_decoded_them(monkeypatch):
     name = "caf\xc3\xa9"  # What Latin-1 makes of the UTF-8 bytes.
     monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "iso8859-1")
+    monkeypatch.setattr("locale.getencoding", lambda: "iso8859-1")
     monkeypatch.setattr(os, "fsdecode", lambda data: data.decode("latin-1"))
     index = {"layouts": [[["", 0o40755], [f"/{name}", 0o100644]]], "names": [name]}
     rest = json.dumps(index | {"keys": [""], "layout_of": [0]}).encode() + b"\n" + bytes(48)
@@ -437,3 +439,16 @@ def test_an_install_from_a_thread_that_outlives_the_main_one(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
     assert (done.stderr, read(tmp_path / "out")) == (b"", {})
+
+
+def test_an_install_may_remove_the_installer_that_runs_it(tmp_path):
+    import_path = tmp_path / "lib"
+    install(import_path, [Entry.from_path(Path(fs_install.__file__).parent)])
+    script = """if True:
+        import sys
+        sys.path.insert(0, sys.argv[1])
+        from fs_install import Entry, __file__, install
+        assert __file__.startswith(sys.argv[1])
+        print(install(sys.argv[1], [Entry.file("new", b"")]).removed)"""
+    done = subprocess.run([sys.executable, "-B", "-c", script, import_path], capture_output=True)
+    assert (done.stdout, done.stderr) == (b"('fs_install',)\n", b"")

@@ -10,8 +10,10 @@ import struct
 import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO
+lazy import locale
 
 import attrs
 
@@ -128,8 +130,9 @@ def _record(file: BinaryIO, size: int, settings: Settings, version: int) -> Reco
     if version == 1:
         # It had no owners, and its stamps and keys say nothing about the modes of folders.
         index |= {"owners": [""] * len(index["names"]), "litter": None, "umask": None}
-        # It has whole paths, and has them as the locale decoded them.
-        names, shapes = index["names"], list(map(Shape.of, index["layouts"]))
+        names = list(map(_from_format_1, index["names"]))
+        layouts = index["layouts"]  # They have whole paths.
+        shapes = [Shape.of((_from_format_1(s), mode) for s, mode in nodes) for nodes in layouts]
     else:
         names = from_stored(index["names"])
         outlines = [outline_of(*map(tuple, both)) for both in index["outlines"]]
@@ -149,6 +152,14 @@ def _record(file: BinaryIO, size: int, settings: Settings, version: int) -> Reco
         raise ValueError
     keys = dict(zip(names, index["keys"], strict=True)) if keys_hold else {}
     return Record(versions, owners, keys, index["key"] if keys_hold else "", version)
+
+
+def _from_format_1(path: str) -> str:
+    """It has paths as the locale decoded them, which was Python's way before 3.15."""
+    if not path.isascii() and "PYTHONUTF8" not in os.environ:
+        with suppress(UnicodeError):  # In the C locale, Python took them for UTF-8 even then.
+            return os.fsdecode(path.encode(locale.getencoding(), "surrogateescape"))
+    return path
 
 
 def to_stored(paths: list[str]) -> list[str]:
