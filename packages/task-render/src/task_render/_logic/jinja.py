@@ -19,7 +19,10 @@ from task_render._rows.json_lines import decode_whole
 from templating import FILTERS, MissingFieldError, as_text, did_you_mean, is_empty
 
 type Evaluate = Callable[[Mapping[str, Any]], object]
-_ON_TEXT = ("trim", "upper", "lower", "title", "capitalize", "replace", "center", "indent")
+_ON_TEXT = """
+    trim upper lower title capitalize replace center indent e escape forceescape safe striptags
+    truncate wordwrap urlize wordcount
+""".split()  # noqa: SIM905
 _FROM_OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
 _ABSENT = sentinel("_ABSENT")
 

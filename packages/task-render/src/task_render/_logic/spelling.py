@@ -10,6 +10,8 @@ from jinja2.sandbox import SandboxedFormatter
 from task_render._logic import budget
 from templating import as_text
 
+_PADDING = r"(?s)(?P<side>.?[<>^])?(?P<width>(?:[1-9][0-9]*)?)s?"
+
 
 def data_of(value: object) -> object:
     """`value`, made of lists and tables. Raises if a part of it is undefined."""
@@ -64,3 +66,10 @@ class Formatter(SandboxedFormatter):
 
     def convert_field(self, value: object, conversion: str | None) -> object:
         return super().convert_field(_printable(value), conversion)
+
+    def format_field(self, value: object, spec: str) -> str:
+        """A number that is only padded keeps its spelling, such as `1.10` or `true`."""
+        layout = re.fullmatch(_PADDING, spec)
+        if layout and not isinstance(value, str):
+            value, spec = str(value), f"{layout['side'] or '>'}{layout['width']}"
+        return format(value, spec)

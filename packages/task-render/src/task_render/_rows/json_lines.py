@@ -14,7 +14,7 @@ from templating import TypedNumber
 
 BAD_LINE = sentinel("BAD_LINE")
 # A byte-order mark lands on a later line when files are joined with `cat`.
-_BEFORE_A_ROW = " \t\r\ufeff"
+_BEFORE_A_ROW = " \t\r\n\ufeff"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 

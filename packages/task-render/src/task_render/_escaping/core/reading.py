@@ -7,7 +7,7 @@ from task_render._escaping.core.excerpt import Excerpt
 from task_render._escaping.core.place import Fix, Place, Writer
 from task_render._escaping.core.skeleton import SLOT, Change, Skeleton, Span
 
-type Language = Callable[[Skeleton], "Reading"]
+type Language = Callable[[Skeleton], Reading]
 # A check of a span's rendered text. It may raise, or give a list of changes needed outside it.
 type Fence = tuple[Span, Callable[[str], list[Change] | str | None]]
 
