@@ -18,7 +18,7 @@ _MOST_SHOWN = 60
 def collision_key(name: str) -> str:
     """Equal for two names that macOS would take for one folder."""
     if name.isascii():
-        return name.lower()
+        return name if name.islower() else name.lower()  # A copy of each id would take memory.
     return unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).casefold())
 
 

@@ -38,7 +38,7 @@ class Manifest:
 
     def listing(self, tasks: Mapping[str, str], files: Mapping[str, str]) -> str:
         """The text with these Harbor names and plain file names, mapped to digests, listed."""
-        unlisted = {"tasks": dict(tasks), "files": dict(files)}
+        unlisted = {"tasks": tasks, "files": files}
         text = self._update_authored(unlisted) if self._authored else self._text
         if not any(unlisted.values()):
             return text
@@ -51,11 +51,12 @@ class Manifest:
                 listed += table.replace("\n", end).encode()
         return listed.decode()
 
-    def _update_authored(self, unlisted: dict[str, dict[str, str]]) -> str:
+    def _update_authored(self, unlisted: dict[str, Mapping[str, str]]) -> str:
         """Update the author's entries in place, and take what is now listed out of `unlisted`."""
         document = tomlkit.parse(self._text)
         for array in self._authored:
-            entries, key, digests = document[array], _IDENTITY[array], unlisted[array]
+            entries, key, digests = document[array], _IDENTITY[array], dict(unlisted[array])
+            unlisted[array] = digests
             assert isinstance(entries, list)
             listed = [entry for entry in entries if entry[key] in digests]
             for entry in listed:

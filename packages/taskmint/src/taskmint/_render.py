@@ -49,6 +49,7 @@ def render_dataset(
                 except ParameterizedError as error:
                     problems.add(error, row)
             problems.raise_if_any()
+            template.forget_names()
             out.keep(staying := subset.staying())
             listing.add_kept(staying, out.installed, output)
             adopt_plain_manifest(template, out)

@@ -7,7 +7,15 @@ from pathlib import Path
 
 import attrs
 
-from harbor_names import CONFIG_FILE, MANIFEST_FILE, ROOT_FILES, TASKS_FILE, Manifest, NamingError
+from harbor_names import (
+    CONFIG_FILE,
+    MANIFEST_FILE,
+    ROOT_FILES,
+    TASKS_FILE,
+    Manifest,
+    NamingError,
+    collision_key,
+)
 from task_render._problems import ParameterizedError, Problem, Problems, refusal
 from task_render._rows.files import STANDARD_INPUT
 from task_render._scope import Position, Row, Scope
@@ -126,11 +134,15 @@ class Template:
         """Raises if another row has this Harbor name too."""
         if not (name and self.keeps_names):
             return
-        first = self._rows_by_name.setdefault(name.lower(), row.at)
+        first = self._rows_by_name.setdefault(collision_key(name), row.at)
         if first.number != row.at.number and (config := self.config(row)):
             fix = "Put {{ task_id }} in the name, or take the placeholders out of it."
             message = f"the name {name!r} is also that of {first.source}:{first.line}."
             raise refusal(message, config.origin, fix=fix)
+
+    def forget_names(self) -> None:
+        """Free the memory of the claimed names, once no more rows will come."""
+        self._rows_by_name.clear()
 
     def parts(self) -> Iterator[Part]:
         """Those of every variant too."""
