@@ -38,14 +38,15 @@ def render(environment, *words):
     return json.loads(done.stdout)
 
 
-def test_format_1_is_read_in_the_locale_that_wrote_it(other):
-    """Its names are as Python decoded them before UTF-8 became the default, in 3.15."""
+@pytest.mark.parametrize("by_locale", [True, False])
+def test_format_1_is_read_in_the_locale_that_wrote_it(other, by_locale):
+    """Its names are as Python decoded them, which was by the locale before 3.15."""
     with tarfile.open(Path(__file__).with_name("record_format_1.tar.gz")) as archive:
         archive.extractall(".", filter="tar")
     os.rename("out/t1", "out/é")
     for task in ("é", "t2", "t3"):
         os.rename(f"out/{task}/instruction.md", f"out/{task}/à.md")
-    encoding = "utf-8" if other["LC_ALL"] == "C" else "latin-1"
+    encoding = "latin-1" if by_locale and other["LC_ALL"] != "C" else "utf-8"
     record = Path("out/.fs-install/record")
     _, index, body = record.read_bytes().split(b"\n", 2)
     for old, new in {"t1": "é", "/instruction.md": "/à.md"}.items():

@@ -10,10 +10,8 @@ import struct
 import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO
-lazy import locale
 
 import attrs
 
@@ -21,6 +19,7 @@ from fs_install._errors import NewerRecordError
 from fs_install._record.litter import Litter
 from fs_install._record.shape import Outline, Shape, checked_shape, outline_of, outlined
 from fs_install._record.version import Version
+lazy from fs_install._record.format_1 import names_and_shapes
 
 FORMAT = 2
 _CHUNK_BYTES = 1 << 20
@@ -120,19 +119,17 @@ def decode(file: BinaryIO, settings: Settings, path: str) -> Record:
         file.seek(start)
         if header["crc32"] != checksum:
             return Record()
-        return _record(file, size, settings, header["format"])
+        return _record(file, size, settings, header["format"], path)
     except ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error:
         return Record()
 
 
-def _record(file: BinaryIO, size: int, settings: Settings, version: int) -> Record:
+def _record(file: BinaryIO, size: int, settings: Settings, version: int, path: str) -> Record:
     index = json.loads(file.readline())
     if version == 1:
         # It had no owners, and its stamps and keys say nothing about the modes of folders.
         index |= {"owners": [""] * len(index["names"]), "litter": None, "umask": None}
-        names = list(map(_from_format_1, index["names"]))
-        layouts = index["layouts"]  # They have whole paths.
-        shapes = [Shape.of((_from_format_1(s), mode) for s, mode in nodes) for nodes in layouts]
+        names, shapes = names_and_shapes(index, os.path.dirname(os.path.dirname(path)))
     else:
         names = from_stored(index["names"])
         outlines = [outline_of(*map(tuple, both)) for both in index["outlines"]]
@@ -152,14 +149,6 @@ def _record(file: BinaryIO, size: int, settings: Settings, version: int) -> Reco
         raise ValueError
     keys = dict(zip(names, index["keys"], strict=True)) if keys_hold else {}
     return Record(versions, owners, keys, index["key"] if keys_hold else "", version)
-
-
-def _from_format_1(path: str) -> str:
-    """It has paths as the locale decoded them, which was Python's way before 3.15."""
-    if not path.isascii() and "PYTHONUTF8" not in os.environ:
-        with suppress(UnicodeError):  # In the C locale, Python took them for UTF-8 even then.
-            return os.fsdecode(path.encode(locale.getencoding(), "surrogateescape"))
-    return path
 
 
 def to_stored(paths: list[str]) -> list[str]:
