@@ -235,19 +235,27 @@ def run_after(preparation, *words):
 
 
 @pytest.mark.parametrize(
-    "start", ["threading.Thread(target=late).start()", "atexit.register(late)"]
+    "start",
+    [
+        "threading.Thread(target=late).start()",
+        "atexit.register(late)",
+        "pool.submit(late).add_done_callback(lambda f: f.result())",
+    ],
 )
 def test_a_large_render_works_while_python_shuts_down(start):
     template("t", rows=rows(700))
     script = f"""if True:
-        import atexit, threading, taskmint
+        import atexit, concurrent.futures, contextlib, threading, time, taskmint
+        pool = concurrent.futures.ThreadPoolExecutor(1)
         def late():
-            if threading.current_thread() is not threading.main_thread():
-                threading.main_thread().join()
+            with contextlib.suppress(RuntimeError):
+                while pool.submit(int):  # Until Python refuses new work.
+                    time.sleep(0.01)
             print(len(taskmint.render("t", "out").created))
+            print(len(taskmint.render("t", "out", limit=99, fields={{"b": 1}}, jobs=1).updated))
         {start}"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("700\n", "")
+    assert (done.stdout, done.stderr) == ("700\n99\n", "")
 
 
 def test_a_leftover_is_noted_and_blocks_nothing():

@@ -324,7 +324,6 @@ def test_a_record_of_each_format_opens(tmp_path, version, more):
 def test_format_1_has_names_as_the_locale_decoded_them(monkeypatch):
     name = "caf\xc3\xa9"  # What Latin-1 makes of the UTF-8 bytes.
     monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "iso8859-1")
-    monkeypatch.setattr("locale.getencoding", lambda: "iso8859-1")
     monkeypatch.setattr(os, "fsdecode", lambda data: data.decode("latin-1"))
     index = {"layouts": [[["", 0o40755], [f"/{name}", 0o100644]]], "names": [name]}
     rest = json.dumps(index | {"keys": [""], "layout_of": [0]}).encode() + b"\n" + bytes(48)
@@ -441,14 +440,16 @@ def test_an_install_from_a_thread_that_outlives_the_main_one(tmp_path):
     assert (done.stderr, read(tmp_path / "out")) == (b"", {})
 
 
-def test_an_install_may_remove_the_installer_that_runs_it(tmp_path):
+@pytest.mark.parametrize("others", [0, 1500])
+def test_an_install_may_remove_the_installer_that_runs_it(tmp_path, others):
     import_path = tmp_path / "lib"
-    install(import_path, [Entry.from_path(Path(fs_install.__file__).parent)])
+    more = [Entry.file(f"old-{number}", b"") for number in range(others)]
+    install(import_path, [Entry.from_path(Path(fs_install.__file__).parent), *more])
     script = """if True:
         import sys
         sys.path.insert(0, sys.argv[1])
         from fs_install import Entry, __file__, install
         assert __file__.startswith(sys.argv[1])
-        print(install(sys.argv[1], [Entry.file("new", b"")]).removed)"""
+        print(install(sys.argv[1], [Entry.file("new", b"")], jobs=2).removed[0])"""
     done = subprocess.run([sys.executable, "-B", "-c", script, import_path], capture_output=True)
-    assert (done.stdout, done.stderr) == (b"('fs_install',)\n", b"")
+    assert (done.stdout, done.stderr) == (b"fs_install\n", b"")

@@ -81,6 +81,8 @@ def _swap_all(
 ) -> _Swapped:
     """While one wave is swapped, workers settle those before it."""
     state, waves = area.state, list(_waves(swaps, inventory))
+    if is_large := len(waves) > 1:
+        pool.load(settle)  # As with this module's own imports, later may be too late.
     swapped, done, settling = _Swapped(), 0, []
     for wave in waves:
         old_parts = []
@@ -93,7 +95,7 @@ def _swap_all(
             reporter.tell("swapping", done, len(swaps))
         placed = [Placed(c.name, c.version, c.part) for c in wave if c.version]
         arguments = (placed, old_parts, state.settings.litter)
-        settling.append(pool.feed(settle, *arguments, is_large=len(waves) > 1))
+        settling.append(pool.feed(settle, *arguments, is_large=is_large))
     for wave, result in zip(waves, settling, strict=True):
         settled = result()
         in_place = [(change.name, change.version) for change in wave if change.version]

@@ -1,15 +1,15 @@
 """The staging folder, where new parts wait for their swap and old parts land."""
 
 import os
-import threading
 import time
 from contextlib import suppress
-lazy from concurrent.futures import Future, ThreadPoolExecutor
+lazy from concurrent.futures import Future
 
 from fs_install._record.paths import GITIGNORE, JOURNAL, RECORD, STAGING, STATE_FOLDER
 from fs_install._record.state import StateFolder
 from fs_install._stage.clean_up import CleanUp
 from fs_install._system import calls
+from fs_install._system.background import Background
 from fs_install._system.delete import delete
 from fs_install._system.permissions import share_like_root
 
@@ -23,7 +23,7 @@ class StagingArea:
     def __init__(self, state: StateFolder) -> None:
         self.state, self.clean_up = state, CleanUp(state)
         self._root, self._is_open, self._made_state_folder = state.root, False, False
-        self._flusher: ThreadPoolExecutor | None = None
+        self._flusher = Background(threads=1)
         self._early_flush: Future[None] | None = None
         self._next_flush = 0.0
 
@@ -48,8 +48,7 @@ class StagingArea:
 
     def close(self) -> None:
         """No worker may be running."""
-        if self._flusher:
-            self._flusher.shutdown()
+        self._flusher.wait()
         if self._is_open:
             self._is_open = False
             with suppress(OSError):  # The next install clears what this one can't.
@@ -60,10 +59,7 @@ class StagingArea:
 
     def flush_early(self) -> None:
         """Let the disk work on what is staged while more is being written."""
-        if not threading.main_thread().is_alive():  # Python is shutting down, and starts no thread.
-            return
-        self._flusher = self._flusher or ThreadPoolExecutor(1)
         is_idle = self._early_flush is None or self._early_flush.done()
         if is_idle and time.monotonic() >= self._next_flush:
             self._next_flush = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
-            self._early_flush = self._flusher.submit(calls.start_flushing, self._root)
+            self._early_flush = self._flusher.offer(calls.start_flushing, self._root)

@@ -6,11 +6,11 @@ NFS). So it is deleted while it is open, and threads do the waiting.
 
 import os
 import resource
-import threading
 from contextlib import suppress
 from itertools import groupby
 from typing import Self
-lazy from concurrent.futures import ThreadPoolExecutor
+
+from fs_install._system.background import Background
 
 _ENOUGH_DESCRIPTORS = 2_048
 _THREADS = 8  # More waits at once gain little.
@@ -22,7 +22,8 @@ class Closer:
 
     def __init__(self) -> None:
         self._gathered: list[int] = []
-        self._threads: ThreadPoolExecutor | None = None
+        self._declined: list[list[int]] = []
+        self._threads = Background(_THREADS)
         self._too_high = _limits()[0] // 2  # The rest of the process needs descriptors too.
 
     def __enter__(self) -> Self:
@@ -30,19 +31,19 @@ class Closer:
 
     def __exit__(self, *_: object) -> None:
         _close_all(self._gathered)
-        if self._threads:
-            self._threads.shutdown()
+        self._threads.wait()
+        for share in self._declined:
+            _close_all(share)
 
     def close(self, descriptor: int) -> None:
         if descriptor >= self._too_high:
             os.close(descriptor)
             return
         self._gathered.append(descriptor)
-        # Once Python is shutting down, it starts no thread, and all are closed at the end.
-        if len(self._gathered) == _FILES_PER_SHARE and threading.main_thread().is_alive():
-            self._threads = self._threads or ThreadPoolExecutor(_THREADS)
+        if len(self._gathered) == _FILES_PER_SHARE:
             share, self._gathered = self._gathered, []
-            self._threads.submit(_close_all, share)
+            if not self._threads.offer(_close_all, share):
+                self._declined.append(share)
 
 
 def allow_enough_descriptors() -> None:
@@ -64,3 +65,4 @@ def _close_all(descriptors: list[int]) -> None:
     for _, run in groupby(enumerate(sorted(descriptors)), key=lambda item: item[1] - item[0]):
         numbers = [descriptor for _, descriptor in run]
         os.closerange(numbers[0], numbers[-1] + 1)
+    descriptors.clear()  # A thread may have taken a declined share, and none may be closed twice.

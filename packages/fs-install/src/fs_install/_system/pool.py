@@ -1,5 +1,6 @@
 """Runs steps in this process or, once an install proves large, in worker processes."""
 
+import operator
 import os
 import sys
 from collections import deque
@@ -28,6 +29,13 @@ class Pool:
         while self._size > 1 and len(self._workers) < self._size:
             with failing_as_install_error(self._folder):
                 self._workers.append(Worker(self._folder, self._root))
+
+    def load(self, step: Callable[..., object]) -> None:
+        """Start the workers, and wait until each has imported `step`."""
+        self.start_workers()
+        # Unpickling an argument imports its module, so any call that takes it will do.
+        for wait in [worker.call(operator.is_, (step,)) for worker in self._workers]:
+            wait()
 
     def submit[T](self, step: Callable[..., T], *arguments: object) -> Callable[[], T]:
         """Start a step, in a worker if there is one. What comes back waits for its result."""
