@@ -90,6 +90,21 @@ def test_the_variables_and_paths_that_a_task_asks_for(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ('A="a \\" #$SECRET" # $COST', "SECRET"),
+        ("export SECRET", "SECRET"),
+        ("  SECRET # why", "SECRET"),
+        ("A=$HOST_KEY_PATH $HOST_ARTIFACTS_PATH", "HOST_KEY_PATH"),
+    ],
+)
+def test_a_file_of_variables_may_ask_for_the_hosts(tmp_path, line, name):
+    compose = "services: {main: {}}"
+    files = {"task.toml": "", "environment/.env": line, "environment/docker-compose.yaml": compose}
+    assert list(needs_of(written(tmp_path, files)).variables) == [name]
+
+
+@pytest.mark.parametrize(
     ("compose", "outside"),
     [
         ("services: {main: {volumes: ['${DATA:-/srv}:/data']}}", "${DATA:-/srv}"),

@@ -14,7 +14,8 @@ from task_verify._needs.values import Keys, filled, leaves, references
 
 # Harbor sets these for Compose: ComposeInfraEnvVars and legacy_log_mount_env_vars.
 _HARBORS = re.compile(
-    r"(MAIN|PREBUILT)_IMAGE_NAME|CONTEXT_DIR|CPUS|MEMORY|EGRESS_CONTROL_\w+|(HOST|ENV)_\w+_PATH"
+    r"(MAIN|PREBUILT)_IMAGE_NAME|CONTEXT_DIR|CPUS|MEMORY|EGRESS_CONTROL_\w+"
+    r"|(HOST|ENV)_(VERIFIER_LOGS|AGENT_LOGS|ARTIFACTS)_PATH"
 )
 # The keys, with # for an index, at which a Compose file names a path. Each group is a kind of file.
 _PATH_AT = re.compile(
@@ -27,6 +28,8 @@ _PATH_AT = re.compile(
 )
 # With these, a Dockerfile that was not read, or other values in it, could decide on the images.
 _UNKNOWN_IMAGES_AT = re.compile(r"services/[^/]+/build/(dockerfile|(args|additional_contexts)/.*)")
+_UNREAD = r"""(?m)(?<==)'[^']*'|(?P<kept>"(?:[^"\\]|\\[\s\S])*+")|(^|\s)#.*"""
+_NAME = r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*"
 
 
 @attrs.frozen
@@ -96,11 +99,11 @@ class ComposeReader:
     def _read_variables(self, file: Path) -> list[str]:
         """Gives the names that the file sets."""
         # Without comments and values in single quotes, in which a `$` is only a dollar.
-        text = re.sub(r"(?m)(?<==)'[^']*'|(^|\s)#.*", "", file.read_text("utf-8-sig", "replace"))
-        names = re.findall(r"(?m)^(?:export )?(\w+)=", text)
+        text = re.sub(_UNREAD, r"\g<kept>", file.read_text("utf-8-sig", "replace"))
+        names = re.findall(rf"{_NAME}[=:]", text)
         self._set_in_files.update(names)
         self._ask((n, default or n in self._set_in_files) for n, default in references(text))
-        self._ask((name, True) for name in re.findall(r"(?m)^(\w+)\s*$", text))
+        self._ask((name, True) for name in re.findall(rf"{_NAME}\r?$", text))
         return names
 
     def _ask(self, asked: Iterable[tuple[str, bool]]) -> None:
