@@ -20,7 +20,7 @@ from templating import FILTERS, MissingFieldError, as_text, did_you_mean, is_emp
 
 type Evaluate = Callable[[Mapping[str, Any]], object]
 _ON_TEXT = """
-    trim upper lower title capitalize replace center indent e escape forceescape safe striptags
+    trim upper lower title capitalize center indent e escape forceescape safe striptags
     truncate wordwrap urlize wordcount
 """.split()  # noqa: SIM905
 _FROM_OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
@@ -57,9 +57,26 @@ def _join(
     return text_of(d).join(text_of(pick(item)) for item in items)
 
 
-def _on_text(function: Callable[..., object]) -> Callable[..., object]:
+def _on_text(
+    function: Callable[..., object], spell: Callable[[object], object] = text_of
+) -> Callable[..., object]:
     at = subject_index(function)
-    return wraps(function)(lambda *a, **k: function(*a[:at], text_of(a[at]), *a[at + 1 :], **k))
+    return wraps(function)(lambda *a, **k: function(*a[:at], spell(a[at]), *a[at + 1 :], **k))
+
+
+def _replace(text: object, old: object, new: object, count: int | None = None) -> str:
+    return text_of(text).replace(text_of(old), text_of(new), -1 if count is None else count)
+
+
+def _on_texts(function: Callable[..., object]) -> Callable[..., object]:
+    """For a filter that writes each value in a table or a list."""
+
+    def texts(value: object) -> object:
+        if isinstance(value := data_of(value), dict):
+            return {key: text_of(item) for key, item in value.items()}
+        return list(map(texts, value)) if isinstance(value, list) else text_of(value)
+
+    return _on_text(function, texts)
 
 
 def _environment() -> Sandbox:
@@ -79,7 +96,13 @@ def _environment() -> Sandbox:
     environment.globals["zip"] = zip
     # Jinja's own would write Python's spelling of null, a list or a function.
     environment.filters |= {name: _on_text(environment.filters[name]) for name in _ON_TEXT}
-    environment.filters |= {"string": text_of, "format": format_filter, "join": _join}
+    environment.filters |= {
+        "string": text_of,
+        "format": format_filter,
+        "join": _join,
+        "replace": _replace,
+    }
+    environment.filters |= {n: _on_texts(environment.filters[n]) for n in ("urlencode", "xmlattr")}
     environment.binop_table["%"] = lambda a, b: percent(a, b) if isinstance(a, str) else a % b
     environment.meter_filters(text_of)
     return environment
