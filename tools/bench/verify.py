@@ -39,6 +39,8 @@ def harbor(scratch: Path, tasks: int, jobs: int) -> float:
         options = ["-p", str(folder), "-a", agent, "-n", str(jobs), "-o", str(logs), "--quiet"]
         total += seconds(Path(sys.executable).with_name("harbor"), "run", *options)
         results = [json.loads(path.read_text()) for path in logs.glob("*/*/result.json")]
+        if errors := [r["exception_info"] for r in results if r["exception_info"]]:
+            sys.exit(f"a trial of Harbor's failed: {errors[0]['exception_message']}")
         assert [r["verifier_result"]["rewards"]["reward"] for r in results] == [reward] * tasks
     return total / tasks
 
