@@ -94,6 +94,8 @@ def test_the_variables_and_paths_that_a_task_asks_for(tmp_path):
     [
         ('A="a \\" #$SECRET" # $COST', "SECRET"),
         ("export SECRET", "SECRET"),
+        ('SIZE=5"\n# $COST\nP = \'pa$word\'\nB="x #$SECRET"', "SECRET"),
+        ('A: "x\n  word\n" B=$SECRET # $COST', "SECRET"),
         ("  SECRET # why", "SECRET"),
         ("A=$HOST_KEY_PATH $HOST_ARTIFACTS_PATH", "HOST_KEY_PATH"),
     ],
@@ -171,3 +173,10 @@ def test_without_harbor_or_an_engine_it_says_what_to_install(tmp_path, monkeypat
     monkeypatch.setattr(metadata, "version", lambda _: "1")
     with pytest.raises(VerifyError, match=r"no docker or podman command\. Install and start"):
         verify(task)
+
+
+def test_only_harbors_own_variables_for_paths_are_taken_on_trust(tmp_path):
+    volumes = "['${HOST_KEY_PATH}:/key', '${HOST_AGENT_LOGS_PATH}:/logs']"
+    files = {"task.toml": "", "environment/.env": "HOST_KEY_PATH=/etc"}
+    files["environment/docker-compose.yaml"] = f"services: {{main: {{volumes: {volumes}}}}}"
+    assert needs_of(written(tmp_path, files)).host_paths == ["${HOST_KEY_PATH}"]

@@ -13,9 +13,9 @@ from task_verify._needs.record import Needs
 from task_verify._needs.values import Keys, filled, leaves, references
 
 # Harbor sets these for Compose: ComposeInfraEnvVars and legacy_log_mount_env_vars.
+_LOG_PATH = "(?:VERIFIER_LOGS|AGENT_LOGS|ARTIFACTS)_PATH"
 _HARBORS = re.compile(
-    r"(MAIN|PREBUILT)_IMAGE_NAME|CONTEXT_DIR|CPUS|MEMORY|EGRESS_CONTROL_\w+"
-    r"|(HOST|ENV)_(VERIFIER_LOGS|AGENT_LOGS|ARTIFACTS)_PATH"
+    rf"(MAIN|PREBUILT)_IMAGE_NAME|CONTEXT_DIR|CPUS|MEMORY|EGRESS_CONTROL_\w+|(HOST|ENV)_{_LOG_PATH}"
 )
 # The keys, with # for an index, at which a Compose file names a path. Each group is a kind of file.
 _PATH_AT = re.compile(
@@ -28,8 +28,11 @@ _PATH_AT = re.compile(
 )
 # With these, a Dockerfile that was not read, or other values in it, could decide on the images.
 _UNKNOWN_IMAGES_AT = re.compile(r"services/[^/]+/build/(dockerfile|(args|additional_contexts)/.*)")
-_UNREAD = r"""(?m)(?<==)'[^']*'|(?P<kept>"(?:[^"\\]|\\[\s\S])*+")|(^|\s)#.*"""
-_NAME = r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*"
+# In a file of variables: a comment, or a name and its value. In single quotes `$` is only a dollar.
+_VARIABLE = (
+    r"#.*|(?:export[ \t]+)?(?P<name>[^\s=:#]++)(?P<value>[ \t]*[=:](?:[ \t]*'[^']*'"
+    r"""|[ \t]*"(?P<quoted>(?:[^"\\]|\\[\s\S])*+)"|(?P<plain>(?:(?![ \t]#).)*)))?"""
+)
 
 
 @attrs.frozen
@@ -84,7 +87,7 @@ class ComposeReader:
         name = re.sub(r"\$\{?CONTEXT_DIR\b\}?", lambda _: str(self._context), value)
         if kind["mount"]:
             name = re.sub(r"(\$\{[^}]*\})|:.*", r"\1", name) if ":" in name or "$" in name else ""
-        if re.fullmatch(r"\$\{?HOST_\w+_PATH\}?", name):  # One of the trial's own log folders.
+        if re.fullmatch(rf"\$\{{?HOST_{_LOG_PATH}\}}?", name):  # The trial's own log folder.
             return
         path, is_unclear = (folder / name).resolve(), "$" in name or kind["rebased"]
         if is_unclear or name.startswith("~") or not path.is_relative_to(self._task):
@@ -98,12 +101,13 @@ class ComposeReader:
 
     def _read_variables(self, file: Path) -> list[str]:
         """Gives the names that the file sets."""
-        # Without comments and values in single quotes, in which a `$` is only a dollar.
-        text = re.sub(_UNREAD, r"\g<kept>", file.read_text("utf-8-sig", "replace"))
-        names = re.findall(rf"{_NAME}[=:]", text)
+        found = list(re.finditer(_VARIABLE, file.read_text("utf-8-sig", "replace")))
+        names = [variable["name"] for variable in found if variable["value"]]
         self._set_in_files.update(names)
-        self._ask((n, default or n in self._set_in_files) for n, default in references(text))
-        self._ask((name, True) for name in re.findall(rf"{_NAME}\r?$", text))
+        for variable in found:
+            asked = references(variable["quoted"] or variable["plain"] or "")
+            self._ask((name, default or name in self._set_in_files) for name, default in asked)
+        self._ask((variable["name"], True) for variable in found if not variable["value"])
         return names
 
     def _ask(self, asked: Iterable[tuple[str, bool]]) -> None:
