@@ -65,18 +65,24 @@ def _on_text(
 
 
 def _replace(text: object, old: object, new: object, count: int | None = None) -> str:
-    return text_of(text).replace(text_of(old), text_of(new), -1 if count is None else count)
+    text, old, new = map(text_of, (text, old, new))
+    budget.check_call("replace", (text, old, new))  # Keywords may have come in any order.
+    return text.replace(old, new, -1 if count is None else count)
 
 
-def _on_texts(function: Callable[..., object]) -> Callable[..., object]:
-    """For a filter that writes each value in a table or a list."""
+def _query(value: object) -> object:
+    """For `urlencode`, which takes a text, a table or pairs."""
+    if isinstance(value := data_of(value), dict):
+        value = list(value.items())
+    if isinstance(value, list):
+        return [(text_of(key), text_of(item)) for key, item in value]
+    return text_of(value)
 
-    def texts(value: object) -> object:
-        if isinstance(value := data_of(value), dict):
-            return {key: text_of(item) for key, item in value.items()}
-        return list(map(texts, value)) if isinstance(value, list) else text_of(value)
 
-    return _on_text(function, texts)
+def _attributes(table: Any) -> object:
+    """For `xmlattr`, which leaves out what is null or undefined."""
+    given = ((k, v) for k, v in table.items() if not isinstance(v, jinja2.Undefined | None))
+    return {text_of(key): text_of(value) for key, value in given}
 
 
 def _environment() -> Sandbox:
@@ -102,7 +108,8 @@ def _environment() -> Sandbox:
         "join": _join,
         "replace": _replace,
     }
-    environment.filters |= {n: _on_texts(environment.filters[n]) for n in ("urlencode", "xmlattr")}
+    for name, spell in {"urlencode": _query, "xmlattr": _attributes}.items():
+        environment.filters[name] = _on_text(environment.filters[name], spell)
     environment.binop_table["%"] = lambda a, b: percent(a, b) if isinstance(a, str) else a % b
     environment.meter_filters(text_of)
     return environment
