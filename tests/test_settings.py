@@ -77,6 +77,7 @@ def problems(dataset):
             " true|false| 1.10|007",
         ),
         ("{{ 'a1' | replace('a', true) | replace(1, items, 1) }}", 'true["b", "a"]'),
+        ("{{ '<a' | e | replace('a', '<br>') }}", "&lt;<br>"),
         ("{{ {'a': true} | urlencode }} {{ [('b', false)] | urlencode }}", "a=true b=false"),
         ("{{ {'a': true, 'b': none, 'c': 'x' if false} | xmlattr }}", ' a="true"'),
         ("{{ {true: [true]} | urlencode }}", "true=%5Btrue%5D"),

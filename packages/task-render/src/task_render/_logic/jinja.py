@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
-from jinja2.filters import make_attrgetter
+from jinja2.filters import do_replace, make_attrgetter
 from jinja2.runtime import Context
 
 from task_render._limits import RunawayError
@@ -64,10 +64,13 @@ def _on_text(
     return wraps(function)(lambda *a, **k: function(*a[:at], spell(a[at]), *a[at + 1 :], **k))
 
 
-def _replace(text: object, old: object, new: object, count: int | None = None) -> str:
+@jinja2.pass_eval_context
+def _replace(
+    context: nodes.EvalContext, text: object, old: object, new: object, count: int | None = None
+) -> str:
     text, old, new = map(text_of, (text, old, new))
     budget.check_call("replace", (text, old, new))  # Keywords may have come in any order.
-    return text.replace(old, new, -1 if count is None else count)
+    return do_replace(context, text, old, new, count)
 
 
 def _query(value: object) -> object:
